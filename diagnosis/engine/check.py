@@ -92,7 +92,7 @@ def instead_of(report: Report, inquiry: Inquiry) -> Report:
         return report
     checked = check_script(inquiry, script).result
     # "No mistake" is no answer to a failure, and says little where there is no request to check.
-    open_question = pasted.has_output or _asks_for_nothing(script)
+    open_question = pasted.has_output or not any(s.is_request for s in script.settings)
     return report if open_question and checked.findings[0].cause is Cause.OK_SCRIPT else checked
 
 
@@ -100,10 +100,6 @@ def _is_quoted(evidence: Line, script: Script) -> bool:
     place = evidence.source, evidence.number
     line = next((x for x in script.lines if (x.source, x.number) == place), None)
     return bool(line and (line in script.code.continued or set(line.text) & set("#\"'=")))
-
-
-def _asks_for_nothing(script: Script) -> bool:
-    return not {script.dialect.shape(s).kind for s in script.settings} - {"", "label", "path"}
 
 
 def _no_script(paste: Sequence[Line]) -> Report:

@@ -50,7 +50,7 @@ def with_script(case: Case, job: Job, found: Sequence[Candidate], verdict: Verdi
         return verdict
     mistake = wording.candidate(script, behind)
     doubts = behind[0].doubts if behind[0].severity is Severity.SUSPECT else ()
-    guessed = doubts or _may_be_meant(script, behind[0])
+    guessed = doubts or _may_be_meant(behind[0])
     # A job that "succeeded" by leaving its work behind did not, but nothing shows what was lost.
     unseen = symptom.cause is Cause.OK_COMPLETED
     said = symptom.summary.replace("; nothing here says why", "")
@@ -84,12 +84,12 @@ def script_notes(case: Case, job: Job, findings: Sequence[Finding]) -> tuple[Not
     return wording.notes(script, others, "Also") if script else ()
 
 
-def _may_be_meant(script: Script, mistake: Mistake) -> bool:
+def _may_be_meant(mistake: Mistake) -> bool:
     """Whether a value with no unit may be just what its author wanted, and only too small."""
     if mistake.severity is not Severity.MISTAKE:
         return bool(mistake.misread)
-    sizes = (script.dialect.amount(s) for s in mistake.misread if _kind(script, s) == "memory")
-    return any((size or 0) >= _SMALLEST_LIKELY_MEMORY for size in sizes)
+    sizes = (s.amount or 0 for s in mistake.misread if s.kind == "memory")
+    return any(size >= _SMALLEST_LIKELY_MEMORY for size in sizes)
 
 
 def _still_matters(mistake: Mistake) -> bool:
@@ -140,11 +140,11 @@ def _explains(case: Case, job: Job, script: Script, mistake: Mistake, symptom: F
         return uses_index and symptom.cause in (Cause.FILE_MISSING, Cause.APP_EXCEPTION, *_VAGUE)
 
     def lacking(settings: Sequence[Setting]) -> Iterator[Setting]:
-        return (s for s in settings if symptom.cause in _LACKS.get(_kind(script, s), ()))
+        return (s for s in settings if symptom.cause in _LACKS.get(s.kind, ()))
 
     # Options on the command line overrule the script, so what the job got must bear it out.
-    return any(_got(job, script, s) is not True for s in lacking(mistake.ignored)) or any(
-        _got(job, script, s, exactly=True) is not False for s in lacking(mistake.misread)
+    return any(_got(job, s) is not True for s in lacking(mistake.ignored)) or any(
+        _got(job, s, exactly=True) is not False for s in lacking(mistake.misread)
     )
 
 
@@ -159,13 +159,9 @@ def _loses_the_array(script: Script, mistake: Mistake) -> bool:
     return any(f" {setting.name}" in script.dialect.array_directive for setting in mistake.ignored)
 
 
-def _kind(script: Script, setting: Setting) -> str:
-    return script.dialect.shape(setting).kind
-
-
-def _got(job: Job, script: Script, setting: Setting, exactly: bool = False) -> bool | None:
+def _got(job: Job, setting: Setting, exactly: bool = False) -> bool | None:
     """Whether the job had what the setting asks for; None if its record does not tell."""
-    kind, request, asked = _kind(script, setting), job.request, script.dialect.amount(setting)
+    kind, request, asked = setting.kind, job.request, setting.amount
     if kind == "queue":
         return job.queue in (setting.value or "").split(",") if job.queue else None
     if kind == "gpus":

@@ -1,6 +1,6 @@
 """Checks a script's request against a cluster's limits and hosts. Nothing is submitted."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import replace
 
 from diagnosis.case.case import Case
@@ -12,7 +12,7 @@ from diagnosis.rules import placement
 from diagnosis.rules.waiting import waiting
 from diagnosis.scripts.dialect import last
 from diagnosis.scripts.diff import diff
-from diagnosis.scripts.model import Edit, Setting
+from diagnosis.scripts.model import Edit
 from diagnosis.scripts.options import read_options
 from diagnosis.scripts.script import Script
 from diagnosis.text import units
@@ -30,7 +30,7 @@ def obstacles(case: Case, script: Script, job: Job) -> Iterator[Candidate]:
             return
         seen.add(found.cause)
         kind = found.cause.removeprefix("request.").replace("gpu_model", "gpus")
-        own = [s.line for s in script.settings if script.dialect.shape(s).kind == kind]
+        own = [s.line for s in script.settings if s.kind == kind]
         others = (line for line in found.evidence if line not in script.lines)
         # A fix that was checked leaves no obstacle. Otherwise this one goes, and the next shows.
         checked = any(fix.change for fix in found.fixes) and found.cause is not Cause.REQUEST_QUEUE
@@ -150,11 +150,10 @@ def _as_diff(case: Case, script: Script, job: Job, fix: Fix) -> Fix:
 def _edits(script: Script, directive: str) -> Iterator[Edit]:
     """Edits that replace the script's settings with the directive's, or add missing ones."""
     dialect, old, end = script.dialect, last(script.settings), script.settings[-1].line
-    new: Sequence[Setting]
     if dialect.prefix:
         new = read_options(dialect, end, directive.removeprefix(dialect.prefix))[0]
     else:
-        new = (dialect.read([replace(end, text=t) for t in directive.split("\n")]) or ([], []))[0]
+        new = dialect.read([replace(end, text=text) for text in directive.split("\n")])[0]
     inner = {part for setting in new for part in dialect.parts(setting)}
     for setting in (setting for setting in new if setting not in inner):
         parts = [part for part in dialect.parts(setting) if part.text in (setting.value or "")]

@@ -1,15 +1,14 @@
 """What a scheduler supplies for its scripts: `schedulers/NAME/script.py` and `script.toml`."""
 
 import tomllib
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cache, cached_property
 from importlib import import_module, resources
 from typing import Any, ClassVar
 
 from diagnosis.case.case import Case
 from diagnosis.model import Job, Line, Request
-from diagnosis.scripts.model import Mistake, Setting
+from diagnosis.scripts.model import Mistake, Setting, Shape
 from diagnosis.text import units
 from diagnosis.text.patterns import Pattern
 
@@ -18,30 +17,6 @@ PREFIXES = {"slurm": "#SBATCH", "lsf": "#BSUB", "pbs": "#PBS", "sge": "#$"}
 WITH_SCRIPTS = (*PREFIXES, "htcondor")
 # The source of the lines of a scheduler's own copy of a script.
 KEPT = "script"
-
-
-@dataclass(frozen=True)
-class Shape:
-    """What the values of some options look like: one `[[values]]` of `script.toml`."""
-
-    of: Sequence[str] = ()
-    pattern: str = "(?s).*"
-    # Ends the sentence "--mem takes ...".
-    takes: str = ""
-    # Values that the tests give to the real submit command.
-    good: Sequence[str] = ()
-    bad: Sequence[str] = ()
-    # "memory", "disk", "walltime", "cpus", "gpus", "nodes", "queue", "path" or "label".
-    kind: str = ""
-    # The bytes or seconds that a bare number counts. 0 where that depends on the site.
-    unit: int = 0
-
-    @cached_property
-    def _pattern(self) -> Pattern:
-        return Pattern(self.pattern)
-
-    def admits(self, value: str) -> bool:
-        return bool(self._pattern.fullmatch(value))
 
 
 class Dialect:
@@ -99,18 +74,20 @@ class Dialect:
         shapes = [Shape(**entry) for entry in self.table["values"]]
         return {name: shape for shape in shapes for name in shape.of}
 
-    def shape(self, setting: Setting) -> Shape:
-        return self.shapes.get(setting.name, _ANY)
-
-    def amount(self, setting: Setting) -> int | None:
-        """The bytes or seconds that a setting asks for."""
-        shape = self.shape(setting)
+    def setting(self, name: str, value: str | None, line: Line, text: str) -> Setting:
+        shape, amount = self.shapes.get(name, _ANY), None
         if shape.kind == "walltime":
-            return self.seconds(setting.value or "")
-        if shape.kind not in ("memory", "disk"):
-            return None
-        bare = units.parse_int(setting.value) is not None
-        return None if bare and not shape.unit else units.parse_size(setting.value, shape.unit)
+            amount = self.seconds(value or "")
+        elif shape.kind in ("memory", "disk") and (shape.unit or units.parse_int(value) is None):
+            amount = units.parse_size(value, shape.unit)
+        return Setting(name, value, line, text, shape, amount)
+
+    def listed(self, setting: Setting, separators: str = ",") -> Iterator[Setting]:
+        """Each `name=value` in a setting's value."""
+        for item in map(str.strip, Pattern(f"[{separators}]").split(setting.value or "")):
+            name, sign, value = item.partition("=")
+            if sign:
+                yield self.setting(name, value, setting.line, item)
 
     def seconds(self, value: str) -> int | None:
         return units.parse_clock(value) if ":" in value else units.parse_int(value)
@@ -118,9 +95,9 @@ class Dialect:
     def hours(self, count: int) -> str:
         return f"{count}:00:00"
 
-    def read(self, lines: Sequence[Line]) -> tuple[list[Setting], list[Mistake]] | None:
+    def read(self, lines: Sequence[Line]) -> tuple[list[Setting], list[Mistake]]:
         """For a scheduler whose files are not shell scripts with directives."""
-        return None
+        raise NotImplementedError
 
     def parts(self, setting: Setting) -> Iterable[Setting]:
         """The resources inside an option's value, such as those of `-l mem=4G,walltime=60`."""
@@ -159,10 +136,3 @@ def last(settings: Iterable[Setting]) -> dict[str, Setting]:
 
 def values_of(settings: Iterable[Setting]) -> dict[str, str]:
     return {setting.name: setting.value or "" for setting in settings}
-
-
-def listed(setting: Setting, separators: str = ",") -> list[Setting]:
-    """Each `name=value` in a setting's value."""
-    items = Pattern(f"[{separators}]").split(setting.value or "")
-    pairs = ((item.strip(), *item.strip().partition("=")) for item in items)
-    return [Setting(name, value, setting.line, text) for text, name, sign, value in pairs if sign]

@@ -21,10 +21,9 @@ MOST_TOLD = 5
 
 def job_of(case: Case, script: Script) -> Job:
     """The job that the script would submit, going by the values that can be read."""
-    dialect = script.dialect
-    sound = [s for s in script.settings if s.value is None or dialect.shape(s).admits(s.value)]
-    job = dialect.job(case, [s for s in sound if "$" not in (s.value or "")])
-    lines = {kind: s.line for s in sound if (kind := dialect.shape(s).kind)}
+    sound = [s for s in script.settings if s.value is None or s.shape.admits(s.value)]
+    job = script.dialect.job(case, [s for s in sound if "$" not in (s.value or "")])
+    lines = {s.kind: s.line for s in sound if s.kind}
     return replace(job, lines={**job.lines, **lines})
 
 

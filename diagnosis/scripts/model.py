@@ -1,10 +1,37 @@
 """What a script sets, and what is wrong with it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
+from functools import cached_property
 
 from diagnosis.model import Cause, Doubt, Line
+from diagnosis.text import units
 from diagnosis.text.patterns import Pattern
+
+
+@dataclass(frozen=True, eq=False)
+class Shape:
+    """What the values of some options look like: one `[[values]]` of `script.toml`."""
+
+    of: Sequence[str] = ()
+    pattern: str = "(?s).*"
+    # Ends the sentence "--mem takes ...".
+    takes: str = ""
+    # Values that the tests give to the real submit command.
+    good: Sequence[str] = ()
+    bad: Sequence[str] = ()
+    # "memory", "disk", "walltime", "cpus", "gpus", "nodes", "queue", "path" or "label".
+    kind: str = ""
+    # The bytes or seconds that a bare number counts. 0 where that depends on the site.
+    unit: int = 0
+
+    @cached_property
+    def _pattern(self) -> Pattern:
+        return Pattern(self.pattern)
+
+    def admits(self, value: str) -> bool:
+        return bool(self._pattern.fullmatch(value))
 
 
 @dataclass(frozen=True)
@@ -17,10 +44,30 @@ class Setting:
     line: Line
     # The name and the value as they stand on the line.
     text: str
+    shape: Shape
+    # The bytes or seconds that it asks for.
+    amount: int | None
+
+    @property
+    def kind(self) -> str:
+        return self.shape.kind
+
+    @property
+    def is_request(self) -> bool:
+        """Whether it asks for a resource or a queue."""
+        return self.kind not in ("", "label", "path")
 
     def with_value(self, value: str) -> "Edit":
         before, found, after = self.text.rpartition(self.value or self.text)
         return Edit(self.line, self.text, before + value + after if found else self.text)
+
+
+def asks(settings: Sequence[Setting]) -> str:
+    """ "asks for 4 GB of memory", or "sets `--qos=long`"."""
+    for setting in settings:
+        if setting.amount:
+            return f"asks for {units.amount(setting.kind, setting.amount)}"
+    return f"sets `{settings[0].text[:60]}`"
 
 
 @dataclass(frozen=True)

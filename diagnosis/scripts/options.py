@@ -87,7 +87,7 @@ def _read(dialect: Dialect, line: Line, text: str) -> Iterator[Setting | Mistake
     while words:
         word = words.pop(0)
         if word.value.lower() in dialect.keywords:
-            yield Setting(word.value.lower(), None, line, word.value)
+            yield dialect.setting(word.value.lower(), None, line, word.value)
             continue
         yield (item := _option(dialect, line, text, word, words))
         if isinstance(item, Mistake):
@@ -116,7 +116,7 @@ def _option(
             return Mistake("value", line, f"has no value for `{spelling}`", "Add the value.")
         given = rest.pop(0)
         value, end = given.value if value is None else f"{value} {given.value}", given.end
-    return Setting(name, value, line, text[word.start : end])
+    return dialect.setting(name, value, line, text[word.start : end])
 
 
 def _name(word: str) -> str:

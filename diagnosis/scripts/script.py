@@ -130,7 +130,7 @@ def read_script(lines: Sequence[Line], scheduler: str | None = None) -> Script |
     lines = _dedented(lines)
     if scheduler == "htcondor" or (not scheduler and is_submit_file(lines)):
         condor = dialect_named("htcondor")
-        found, wrong = condor.read(lines) or ([], [])
+        found, wrong = condor.read(lines)
         return Script(lines, condor, tuple(found), tuple(wrong))
     code = shell.parse(lines) if is_shell(lines) else _other_language(lines)
     looks = [d for line in lines if (d := directive_in(line))]

@@ -8,10 +8,9 @@ from functools import cached_property
 from diagnosis.case.case import Case
 from diagnosis.model import CPUS, Cause, Job, Line, Request
 from diagnosis.schedulers.htcondor.job import RESOURCES
-from diagnosis.scripts.checks.dead import asks
 from diagnosis.scripts.dialect import Dialect, last
 from diagnosis.scripts.diff import removal
-from diagnosis.scripts.model import Edit, Mistake, Setting
+from diagnosis.scripts.model import Edit, Mistake, Setting, asks
 from diagnosis.scripts.options import LONGEST_DIRECTIVE, nearest, plain_text
 from diagnosis.scripts.script import MOST_DIRECTIVES
 from diagnosis.text import units
@@ -40,7 +39,7 @@ class CondorDialect(Dialect):
             mistakes += pasted
             if found := _ASSIGNMENT.match(text):
                 name = self._known(found[1]) or found[1].lower()
-                settings.append(Setting(name, found[3].strip(), line, text.strip()))
+                settings.append(self.setting(name, found[3].strip(), line, text.strip()))
             elif _QUEUE.match(text):
                 queue, counted = line, len(settings)
             elif _CONTROL.match(text):
@@ -59,7 +58,7 @@ class CondorDialect(Dialect):
     def conflicts(self, settings: Sequence[Setting]) -> Iterator[Mistake]:
         for setting in settings:
             found = _SHELL_VARIABLE.search(setting.value or "")
-            if found and self.shape(setting).kind == "path":
+            if found and setting.kind == "path":
                 right = _SHELL_VARIABLE.sub(_from_environment, setting.value or "")
                 yield Mistake(
                     "variable",
@@ -85,11 +84,10 @@ class CondorDialect(Dialect):
     def job(self, case: Case, settings: Sequence[Setting]) -> Job:
         given, amounts = last(settings), {CPUS: 1.0}
         ad = {"requirements": "true"}
-        for resource, (name, _) in RESOURCES.items():
-            setting = given.get(f"request_{name.lower()}")
-            if setting and (amount := self.amount(setting) or units.parse_int(setting.value)):
-                amounts[resource] = amount
         for resource, (name, unit) in RESOURCES.items():
+            setting = given.get(f"request_{name.lower()}")
+            if setting and (amount := setting.amount or units.parse_int(setting.value)):
+                amounts[resource] = amount
             ad[f"request{name.lower()}"] = str(int(amounts.get(resource, 0) // unit))
         ad |= {
             n.removeprefix("+").removeprefix("my."): s.value or ""
@@ -128,11 +126,11 @@ class CondorDialect(Dialect):
                 continue
             meant = self.table["meant"].get(name) or nearest(name, self.options, 0.86)
             if meant and meant not in given:
-                intended = replace(setting, name=meant)
+                intended = self.setting(meant, setting.value, setting.line, setting.text)
                 yield Mistake(
                     "unknown_option",
                     setting.line,
-                    f"{asks(self, [intended])}, but HTCondor has no command `{name}`",
+                    f"{asks([intended])}, but HTCondor has no command `{name}`",
                     f"The nearest one is `{meant}`.",
                     (Edit(setting.line, setting.text[: len(name)], meant),),
                     ignored=(intended,),
@@ -144,7 +142,7 @@ class CondorDialect(Dialect):
                 yield Mistake(
                     "late_directive",
                     setting.line,
-                    f"{asks(self, [setting])}, but HTCondor ignores it because it comes after"
+                    f"{asks([setting])}, but HTCondor ignores it because it comes after"
                     " the last `queue`",
                     "Put `queue` last.",
                     (removal(setting.line), Edit(queue, above=(setting.text,))),

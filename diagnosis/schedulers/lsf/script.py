@@ -55,7 +55,7 @@ class LsfDialect(Dialect):
     def parts(self, setting: Setting) -> Iterator[Setting]:
         usage = Requirement.parse(setting.value).settings("rusage") if setting.name == "-R" else {}
         if memory := usage.get("mem"):
-            yield Setting("rusage mem", memory, setting.line, f"mem={memory}")
+            yield self.setting("rusage mem", memory, setting.line, f"mem={memory}")
 
     def conflicts(self, settings: Sequence[Setting]) -> Iterator[Mistake]:
         for setting in (setting for setting in settings if setting.name == "-R"):

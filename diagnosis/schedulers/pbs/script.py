@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from diagnosis.case.case import Case
 from diagnosis.model import Job
 from diagnosis.schedulers.pbs import request
-from diagnosis.scripts.dialect import Dialect, last, listed
+from diagnosis.scripts.dialect import Dialect, last, values_of
 from diagnosis.scripts.model import Edit, Mistake, Setting
 from diagnosis.scripts.options import misspelt_resources
 from diagnosis.text.patterns import Pattern
@@ -27,14 +27,14 @@ class PbsDialect(Dialect):
     size_suffixes = ("gb", "mb")
 
     def parts(self, setting: Setting) -> Iterator[Setting]:
-        for resource in listed(setting) if setting.name == "-l" else ():
+        for resource in self.listed(setting) if setting.name == "-l" else ():
             yield resource
             if resource.name in ("select", "nodes"):
-                yield from listed(resource, ":+#")
+                yield from self.listed(resource, ":+#")
 
     def conflicts(self, settings: Sequence[Setting]) -> Iterator[Mistake]:
         yield from misspelt_resources(self, settings, _OTHERS)
-        asked = last(_job_wide(settings))
+        asked = last(self._job_wide(settings))
         select = asked.get("select")
         for name in "ncpus", "mem", "vmem", "nodes":
             if select and (other := asked.get(name)):
@@ -50,15 +50,13 @@ class PbsDialect(Dialect):
                 )
 
     def job(self, case: Case, settings: Sequence[Setting]) -> Job:
-        asked = {setting.name: setting.value or "" for setting in _job_wide(settings)}
-        queue = next((s.value for s in reversed(settings) if s.name == "-q"), None)
-        queue = (queue or "").partition("@")[0] or None
+        asked = values_of(self._job_wide(settings))
+        queue = values_of(settings).get("-q", "").partition("@")[0] or None
         native = {f"resource_list.{name}": value for name, value in asked.items()}
         return Job(None, queue=queue, request=request.request(asked, queue), native=native)
 
-
-def _job_wide(settings: Sequence[Setting]) -> list[Setting]:
-    return [item for setting in settings if setting.name == "-l" for item in listed(setting)]
+    def _job_wide(self, settings: Sequence[Setting]) -> list[Setting]:
+        return [item for s in settings if s.name == "-l" for item in self.listed(s)]
 
 
 DIALECT = PbsDialect()

@@ -9,7 +9,7 @@ from diagnosis.model import Job
 from diagnosis.schedulers.sge.job import GridJob
 from diagnosis.schedulers.sge.parsers import values
 from diagnosis.schedulers.sge.request import Asked, request
-from diagnosis.scripts.dialect import Dialect, last, listed
+from diagnosis.scripts.dialect import Dialect, last
 from diagnosis.scripts.model import Mistake, Setting
 from diagnosis.scripts.options import misspelt_resources
 from diagnosis.text import units
@@ -46,7 +46,7 @@ class GridDialect(Dialect):
         return super().seconds(":".join(part or "0" for part in value.split(":")))
 
     def parts(self, setting: Setting) -> Iterable[Setting]:
-        return listed(setting) if setting.name == "-l" else ()
+        return self.listed(setting) if setting.name == "-l" else ()
 
     def conflicts(self, settings: Sequence[Setting]) -> Iterable[Mistake]:
         yield from misspelt_resources(self, settings, _OTHERS)

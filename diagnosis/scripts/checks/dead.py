@@ -1,13 +1,13 @@
 """Directives that the scheduler silently ignores."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import replace
 
 from diagnosis.case.registry import scheduler_named
 from diagnosis.model import Cause
 from diagnosis.scripts.dialect import Dialect, dialect_named, values_of
 from diagnosis.scripts.diff import removal
-from diagnosis.scripts.model import Edit, Mistake, Setting, Severity
+from diagnosis.scripts.model import Edit, Mistake, Setting, Severity, asks
 from diagnosis.scripts.options import read_options
 from diagnosis.scripts.script import Dead, Directive, Script
 from diagnosis.text import units
@@ -29,20 +29,12 @@ def dead_directives(script: Script) -> Iterator[Mistake]:
                 yield from _own(script, directive, lost, all(s.name in live for s in lost))
 
 
-def asks(dialect: Dialect, settings: Sequence[Setting]) -> str:
-    """ "asks for 4 GB of memory", or "sets `--qos=long`"."""
-    for setting in settings:
-        if amount := dialect.amount(setting):
-            return f"asks for {units.amount(dialect.shape(setting).kind, amount)}"
-    return f"sets `{settings[0].text[:60]}`"
-
-
 def _own(
     script: Script, directive: Directive, lost: tuple[Setting, ...], replaced: bool
 ) -> Iterator[Mistake]:
     line, dialect = directive.line, script.dialect
     right = dialect.prefix + directive.text.rstrip("\r")
-    start = f"{asks(dialect, lost)}, but {scheduler_named(dialect.name).title} ignores it because"
+    start = f"{asks(lost)}, but {scheduler_named(dialect.name).title} ignores it because"
     edits: tuple[Edit, ...] = (Edit(line, directive.lead, dialect.prefix),)
     severity = Severity.MISTAKE
     if directive.dead is Dead.LATE and (command := script.first_command):
@@ -68,18 +60,18 @@ def _foreign(script: Script, directive: Directive) -> Iterator[Mistake]:
     dialect, other = script.dialect, dialect_named(directive.scheduler)
     settings, _ = read_options(other, directive.line, directive.text)
     theirs = [d for d in script.directives if d.scheduler == other.name]
-    covered = {dialect.shape(setting).kind for setting in script.settings}
-    lost = [s for s in settings if other.shape(s).kind not in (*covered, "", "label")]
+    covered = {setting.kind for setting in script.settings}
+    lost = [s for s in settings if s.kind not in (*covered, "", "label")]
     if not lost or (script.settings and len(theirs) > _FEW):
         return
     ours, title = scheduler_named(dialect.name).title, scheduler_named(other.name).title
     mistake = Mistake(
         "foreign_directive",
         directive.line,
-        f"{asks(other, lost)}, but {ours} ignores it because `{other.prefix}` is for {title}",
+        f"{asks(lost)}, but {ours} ignores it because `{other.prefix}` is for {title}",
         f"Write it as a `{dialect.prefix}` line: `man {dialect.submit}` lists the options.",
     )
-    ours_too = tuple(filter(None, (_translated(dialect, other, setting) for setting in lost)))
+    ours_too = tuple(filter(None, (_translated(dialect, setting) for setting in lost)))
     if len(ours_too) == len(lost):
         right = " ".join([dialect.prefix, *(setting.text for setting in ours_too)])
         edit = Edit(directive.line, directive.line.text, right)
@@ -88,7 +80,7 @@ def _foreign(script: Script, directive: Directive) -> Iterator[Mistake]:
         says = f"is a directive for {title}, and {ours} understands only some of those"
         mistake = replace(mistake, says=says, severity=Severity.WARNING)
         # Left in, it may be read in another unit, and then clashes with a request of our own.
-        if not mistake.edits and [other.shape(s).kind for s in settings] == ["memory"]:
+        if not mistake.edits and [s.kind for s in settings] == ["memory"]:
             mistake = replace(
                 mistake,
                 fix=f"Take the `{other.prefix}` line out, and ask for memory with"
@@ -100,8 +92,8 @@ def _foreign(script: Script, directive: Directive) -> Iterator[Mistake]:
     yield mistake
 
 
-def _translated(dialect: Dialect, other: Dialect, setting: Setting) -> Setting | None:
-    kind, amount = other.shape(setting).kind, other.amount(setting)
+def _translated(dialect: Dialect, setting: Setting) -> Setting | None:
+    kind, amount = setting.kind, setting.amount
     template: str | None = dialect.table["write"].get(kind)
     if not template or not (amount or kind == "queue"):
         return None

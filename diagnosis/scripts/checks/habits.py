@@ -134,7 +134,7 @@ def _eats_the_list(script: Script) -> Iterator[Mistake]:
 
 
 def _no_launcher(script: Script, request: Request) -> Iterator[Mistake]:
-    nodes = [s for s in script.settings if script.dialect.shape(s).kind == "nodes"]
+    nodes = [s for s in script.settings if s.kind == "nodes"]
     code = (line.text for line in script.lines if line not in script.code.comments)
     if not script.code.commands or any(map(_LAUNCHER.search, code)):
         return

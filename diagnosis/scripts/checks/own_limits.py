@@ -57,7 +57,7 @@ def _of_a_step(job: Job, script: Script, srun: Command, ended: Pattern) -> Itera
     if (job.usage.walltime or 0) >= (job.request.walltime or 0):
         del has["walltime"]  # It was the job's own time that ran out.
     for setting in read_options(script.dialect, srun.line, " ".join(_options(script, srun)))[0]:
-        kind, amount = script.dialect.shape(setting).kind, script.dialect.amount(setting)
+        kind, amount = setting.kind, setting.amount
         if kind in has and amount and amount < (has[kind] or 0) and "per" not in setting.name:
             yield suspect(
                 "step_limit",

@@ -6,10 +6,9 @@ from dataclasses import replace
 
 from diagnosis.case.case import Case
 from diagnosis.model import Cause, Doubt, Job, Line
-from diagnosis.scripts.checks.dead import asks
 from diagnosis.scripts.checks.slips import ONLY_BASH
 from diagnosis.scripts.dialect import last
-from diagnosis.scripts.model import Mistake, Setting, Severity
+from diagnosis.scripts.model import Mistake, Setting, Severity, asks
 from diagnosis.scripts.options import read_options
 from diagnosis.scripts.script import Script
 from diagnosis.text import shell
@@ -68,7 +67,7 @@ def _options_after_name(job: Job, script: Script, line: Line, whole: str) -> Ite
     name, _, arguments = text.strip().partition(" ")
     plain, dash, options = f" {arguments}".partition(" -")
     settings, unreadable = read_options(dialect, line, dash + options)
-    meant = _resources(script, settings)
+    meant = _resources(settings)
     # What follows a program such as `python` is meant for it.
     if not meant or dialect.runs_commands or "." not in name.lstrip("./"):
         return
@@ -82,7 +81,7 @@ def _options_after_name(job: Job, script: Script, line: Line, whole: str) -> Ite
     yield Mistake(
         "option_after_name",
         line,
-        f"{asks(dialect, meant)} after the script's name, so `{meant[0].text}` went to the script"
+        f"{asks(meant)} after the script's name, so `{meant[0].text}` went to the script"
         f" and not to {dialect.submit}",
         "Put the options before the script's name.",
         command=_in_folder(job, shell.command(*words)) if exact and not its_own else None,
@@ -94,9 +93,7 @@ def _options_after_name(job: Job, script: Script, line: Line, whole: str) -> Ite
 def given_as_command(job: Job, script: Script) -> Iterator[Mistake]:
     """`bsub job.sh` runs the file as a program, and reads none of its directives."""
     given, dialect = last(script.settings), script.dialect
-    if not (
-        dialect.runs_commands and job.script and (meant := _resources(script, script.settings))
-    ):
+    if not (dialect.runs_commands and job.script and (meant := _resources(script.settings))):
         return
     # A site can have it read them all the same, so the job's record must show that it did not.
     shown = {"-J": job.name, "-q": job.queue}
@@ -105,12 +102,12 @@ def given_as_command(job: Job, script: Script) -> Iterator[Mistake]:
         for name, has in shown.items()
     )
     if unread and len(job.script.split()) == 1:
-        sized = [setting for setting in meant if dialect.amount(setting)] or meant
+        sized = [setting for setting in meant if setting.amount] or meant
         again = shell.command(dialect.submit, shell.Raw("<"), shell.path(job.script))
         yield Mistake(
             "given_as_command",
             sized[0].line,
-            f"{asks(dialect, sized)}, but no directive was read, because the script was given to"
+            f"{asks(sized)}, but no directive was read, because the script was given to"
             f" {dialect.submit} as a command",
             f"Give it on {dialect.submit}'s input, with `<`.",
             command=_in_folder(job, again),
@@ -131,13 +128,8 @@ def _submit_line(case: Case, job: Job, script: Script) -> tuple[Line, str] | Non
     return found[-1] if found else None
 
 
-def _resources(script: Script, settings: Iterable[Setting]) -> tuple[Setting, ...]:
-    shapes = ((setting, script.dialect.shape(setting)) for setting in settings)
-    return tuple(
-        setting
-        for setting, shape in shapes
-        if shape.kind not in ("", "label", "path") and shape.admits(setting.value or "")
-    )
+def _resources(settings: Iterable[Setting]) -> tuple[Setting, ...]:
+    return tuple(s for s in settings if s.is_request and s.shape.admits(s.value or ""))
 
 
 def _in_folder(job: Job, command: str) -> str:

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from diagnosis.model import Cause
-from diagnosis.scripts.dialect import Dialect, Shape
-from diagnosis.scripts.model import Edit, Mistake, Setting, Severity
+from diagnosis.scripts.dialect import Dialect
+from diagnosis.scripts.model import Edit, Mistake, Setting, Severity, Shape
 from diagnosis.scripts.options import nearest
 from diagnosis.scripts.script import Script
 from diagnosis.text import shell, units
@@ -28,15 +28,15 @@ def values(script: Script) -> Iterator[Mistake]:
     dialect, seen = script.dialect, set()
     # A resource comes after its list, and tells more exactly what is wrong.
     for setting in reversed(script.settings):
-        shape, value = dialect.shape(setting), setting.value
+        value = setting.value
         if value is None or (setting.line in seen and any(dialect.parts(setting))):
             continue
         if _VARIABLE.search(value):
-            mistake = _variable(script, setting, shape) if dialect.prefix else None
-        elif not shape.admits(value):
-            mistake = _malformed(dialect, setting, shape)
+            mistake = _variable(script, setting) if dialect.prefix else None
+        elif not setting.shape.admits(value):
+            mistake = _malformed(dialect, setting)
         else:
-            mistake = _no_size_unit(dialect, setting, shape) or _no_hours(dialect, setting, shape)
+            mistake = _no_size_unit(dialect, setting) or _no_hours(dialect, setting)
         if mistake:
             seen.add(setting.line)
             yield mistake
@@ -52,14 +52,14 @@ def _twice(script: Script) -> Iterator[Mistake]:
             earlier.clear()
         first = earlier.setdefault(setting.name, setting)
         differs = first.line != setting.line and first.value != setting.value
-        if differs and dialect.shape(setting).kind in ("memory", "walltime", "cpus"):
+        if differs and setting.kind in ("memory", "walltime", "cpus"):
             says = f"sets `{setting.text}` after `{first.text}`, and only one of them counts"
             yield Mistake("twice", setting.line, says, "Remove one.", severity=Severity.WARNING)
 
 
-def _variable(script: Script, setting: Setting, shape: Shape) -> Mistake | None:
+def _variable(script: Script, setting: Setting) -> Mistake | None:
     dialect, value, line = script.dialect, setting.value or "", setting.line
-    is_path = shape.kind == "path"
+    is_path = setting.kind == "path"
     left = [
         found
         for found in _VARIABLE.finditer(value)
@@ -72,7 +72,7 @@ def _variable(script: Script, setting: Setting, shape: Shape) -> Mistake | None:
     name, separator, given = re.split(r"([= ])", f"{option} ", maxsplit=1)
     quoted = '"' + re.sub(r"^~", "$HOME", given.strip()) + '"'
     # LSF's job name also holds an array's range.
-    harmless = shape.kind == "label" and "[" not in value[: left[0].start()]
+    harmless = setting.kind == "label" and "[" not in value[: left[0].start()]
     mistake = Mistake(
         "variable",
         line,
@@ -100,8 +100,8 @@ def _variable(script: Script, setting: Setting, shape: Shape) -> Mistake | None:
     return mistake
 
 
-def _malformed(dialect: Dialect, setting: Setting, shape: Shape) -> Mistake:
-    value = setting.value or ""
+def _malformed(dialect: Dialect, setting: Setting) -> Mistake:
+    value, shape = setting.value or "", setting.shape
     says = f"gives `{setting.name}` the value `{value[:60]}`, but it takes {shape.takes}"
     if not value:
         says = f"has no value for `{setting.name}`, which takes {shape.takes}"
@@ -130,15 +130,15 @@ def _guesses(dialect: Dialect, value: str, shape: Shape) -> Iterator[str | None]
         yield nearest(value.upper(), shape.good)
 
 
-def _no_size_unit(dialect: Dialect, setting: Setting, shape: Shape) -> Mistake | None:
-    least = {"memory": LEAST_MEMORY, "disk": LEAST_DISK}.get(shape.kind, 0)
-    number = units.parse_int(setting.value) or 0
-    if not 0 < number * shape.unit < least or number >= 2**20:
+def _no_size_unit(dialect: Dialect, setting: Setting) -> Mistake | None:
+    least = {"memory": LEAST_MEMORY, "disk": LEAST_DISK}.get(setting.kind, 0)
+    number, size = units.parse_int(setting.value), setting.amount
+    if not (number and size and size < least) or number >= 2**20:
         return None
     giga, mega = dialect.size_suffixes
     suffix, unit = (giga, units.GB) if number < 1000 else (mega, units.MB)
-    asked = units.amount(shape.kind, number * shape.unit)
-    counts = {1: "bytes", units.KB: "kilobytes", units.MB: "megabytes"}[shape.unit]
+    asked = units.amount(setting.kind, size)
+    counts = {1: "bytes", units.KB: "kilobytes", units.MB: "megabytes"}[setting.shape.unit]
     return Mistake(
         "no_unit",
         setting.line,
@@ -149,10 +149,10 @@ def _no_size_unit(dialect: Dialect, setting: Setting, shape: Shape) -> Mistake |
     )
 
 
-def _no_hours(dialect: Dialect, setting: Setting, shape: Shape) -> Mistake | None:
+def _no_hours(dialect: Dialect, setting: Setting) -> Mistake | None:
     value = setting.value or ""
-    number, seconds = units.parse_int(value.removesuffix(":00")), dialect.amount(setting)
-    if shape.kind != "walltime" or not number or not seconds or seconds >= number * units.HOUR:
+    number, seconds = units.parse_int(value.removesuffix(":00")), setting.amount
+    if setting.kind != "walltime" or not number or not seconds or seconds >= number * units.HOUR:
         return None
     if number in _SURELY_HOURS or (seconds == number and number <= _MOST_HOURS):
         severity = Severity.MISTAKE
