@@ -6,6 +6,7 @@ from dataclasses import replace
 from diagnosis.case.case import Case
 from diagnosis.judge.verdict import Verdict, judge
 from diagnosis.model import Candidate, Cause, Doubt, Finding, Fix, Job, Note, State, Support
+from diagnosis.model.finding import sentences
 from diagnosis.rules.job_log import log_lines
 from diagnosis.rules.stated_reason import last_words
 from diagnosis.scripts import mistakes as wording
@@ -49,8 +50,8 @@ def with_script(case: Case, job: Job, found: Sequence[Candidate], verdict: Verdi
     if not behind:
         return verdict
     mistake = wording.candidate(script, behind)
-    doubts = behind[0].doubts if behind[0].severity is Severity.SUSPECT else ()
-    guessed = doubts or _may_be_meant(behind[0])
+    doubt = behind[0].doubt if behind[0].severity is Severity.SUSPECT else None
+    guessed = doubt or _may_be_meant(behind[0])
     # A job that "succeeded" by leaving its work behind did not, but nothing shows what was lost.
     unseen = symptom.cause is Cause.OK_COMPLETED
     said = symptom.summary.replace("; nothing here says why", "")
@@ -60,10 +61,10 @@ def with_script(case: Case, job: Job, found: Sequence[Candidate], verdict: Verdi
         rule=mistake.rule,
         summary=mistake.summary,
         support=Support.ASSUMPTION if unseen else symptom.support,
-        detail=" ".join(filter(None, [mistake.detail, said])),
+        detail=sentences(mistake.detail, said),
         evidence=(*mistake.evidence[:4], *symptom.evidence),
         fixes=_then_submit(mistake, behind) + (_otherwise(symptom) if guessed else ()),
-        doubts=(*symptom.doubts, *doubts, *_doubts(case, script)),
+        doubts=(*symptom.doubts, *map(Doubt, filter(None, (doubt, _assumed(case, script))))),
     )
     if symptom.cause in _VAGUE:
         root = replace(root, cause=mistake.cause, basis=mistake.basis, support=Support.ASSUMPTION)
@@ -193,6 +194,6 @@ def _otherwise(symptom: Finding) -> tuple[Fix, ...]:
     return tuple(replace(fix, text=f"If that is not it: {fix.text}") for fix in symptom.fixes[:1])
 
 
-def _doubts(case: Case, script: Script) -> tuple[Doubt, ...]:
-    pasted = case.live and any(not line.private for line in script.lines[:1])
-    return (Doubt("This takes the pasted script to be the one that was submitted."),) * pasted
+def _assumed(case: Case, script: Script) -> str | None:
+    pasted = case.live and script.lines and not script.lines[0].private
+    return "This takes the pasted script to be the one that was submitted." if pasted else None

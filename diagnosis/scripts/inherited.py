@@ -13,8 +13,6 @@ _ALWAYS_THERE = Pattern(
     r"|HOME|USER|LOGNAME|(?:OLD)?PWD|HOSTNAME|SHELL|LANG|RANDOM|SECONDS|LINENO|IFS|[EP]?[UP]ID|_"
     r"|PIPESTATUS|OPTARG|OPTIND|REPLY|NSLOTS|NCPUS|\w*(?:SCRATCH|TMP|TEMP)\w*|WORK|PROJECT"
 )
-# These may set any variable.
-_BRINGS_IN = ("source", ".", "module", "ml", "eval", "conda")
 _READS = ("read", "mapfile", "readarray", "getopts", "printf")
 _MOST_NAMED = 3
 
@@ -35,7 +33,7 @@ def with_inherited(script: Script, job: Job, finding: Finding) -> Finding:
 
 def inherited(script: Script) -> list[str]:
     code = script.code
-    if any(command.words[0] in _BRINGS_IN for command in code.commands):
+    if code.set_ups:
         return []
     own = {word for c in code.commands if c.program in _READS for word in c.words} | code.defined
     return [name for name in code.used if name not in own and not _ALWAYS_THERE.fullmatch(name)]

@@ -2,21 +2,21 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import islice
 
 from diagnosis.case.case import Case
-from diagnosis.model import Candidate, Fix, Job, Note, Support
+from diagnosis.model import Candidate, Doubt, Fix, Job, Note, Support
+from diagnosis.scripts.checks import environment, exits, habits, slips
 from diagnosis.scripts.checks.dead import dead_directives
-from diagnosis.scripts.checks.environment import environment
-from diagnosis.scripts.checks.exits import exits
 from diagnosis.scripts.checks.first_line import first_line
-from diagnosis.scripts.checks.habits import habits
-from diagnosis.scripts.checks.slips import slips
+from diagnosis.scripts.checks.suspects import MOST_OF_A_KIND
 from diagnosis.scripts.checks.values import values
 from diagnosis.scripts.diff import diff
 from diagnosis.scripts.model import Mistake, Severity
 from diagnosis.scripts.script import Script
 
 MOST_TOLD = 5
+_OF_THE_CODE = (*slips.CHECKS, *exits.CHECKS, *environment.CHECKS, *habits.CHECKS)
 
 
 def job_of(case: Case, script: Script) -> Job:
@@ -34,10 +34,8 @@ def mistakes_in(case: Case, script: Script) -> list[Mistake]:
         *first_line(script),
         *dead_directives(script),
         *values(script),
-        *slips(script),
-        *exits(script),
-        *environment(script),
-        *habits(script, job_of(case, script).request),
+        *(m for check in _OF_THE_CODE for m in islice(check(script), MOST_OF_A_KIND)),
+        *habits.no_launcher(script, job_of(case, script).request),
     ]
     return sorted(found, key=lambda mistake: mistake.line.number)
 
@@ -65,7 +63,7 @@ def fixes(script: Script, mistakes: Sequence[Mistake]) -> tuple[Fix, ...]:
 
 
 def candidate(script: Script, mistakes: Sequence[Mistake]) -> Candidate:
-    first, *others = sorted(mistakes, key=lambda mistake: bool(mistake.doubts))
+    first, *others = sorted(mistakes, key=lambda mistake: bool(mistake.doubt))
     told = [sentence(script, mistake) for mistake in others[: MOST_TOLD - 1]]
     if untold := len(others) - len(told):
         told.append(f"There {'is' if untold == 1 else 'are'} {untold} more.")
@@ -77,7 +75,7 @@ def candidate(script: Script, mistakes: Sequence[Mistake]) -> Candidate:
         detail=" ".join(told) or None,
         evidence=tuple(dict.fromkeys(mistake.line for mistake in mistakes)),
         fixes=fixes(script, mistakes),
-        doubts=first.doubts,
+        doubts=(Doubt(first.doubt),) if first.doubt else (),
     )
 
 

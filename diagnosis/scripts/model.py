@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from functools import cached_property
 
-from diagnosis.model import Cause, Doubt, Line
+from diagnosis.model import Cause, Line
 from diagnosis.text import units
 from diagnosis.text.patterns import Pattern
 
@@ -103,7 +103,8 @@ class Mistake:
     command: str | None = None
     cause: Cause = Cause.REQUEST_SYNTAX
     severity: Severity = Severity.MISTAKE
-    doubts: tuple[Doubt, ...] = ()
+    # A sentence on why it may be no mistake after all.
+    doubt: str | None = None
     # What it asks for in vain, or asks for wrongly.
     ignored: tuple[Setting, ...] = ()
     misread: tuple[Setting, ...] = ()

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 
-from diagnosis.model import Doubt, Line
+from diagnosis.model import Line
 from diagnosis.scripts.dialect import Dialect
 from diagnosis.scripts.model import Edit, Mistake, Setting
 
@@ -157,9 +157,9 @@ def _unknown(dialect: Dialect, line: Line, spelling: str) -> Mistake:
         if f"{spelling}=" in line.text and not meant.startswith("--"):
             edit = Edit(line, f"{spelling}=", f"{meant} ")
         return Mistake("unknown_option", line, says, f"The nearest one is `{meant}`.", (edit,))
-    doubt = Doubt("A site's plug-in or another version may add options that I do not know.")
+    doubt = "A site's plug-in or another version may add options that I do not know."
     fix = f"Remove it, or look for the right one in `man {dialect.submit}`."
-    return Mistake("unknown_option", line, says, fix, doubts=(doubt,))
+    return Mistake("unknown_option", line, says, fix, doubt=doubt)
 
 
 def _stray(dialect: Dialect, line: Line, text: str, word: _Word) -> Mistake:
@@ -197,5 +197,5 @@ def misspelt_resources(
                 f"asks for the resource `{name}`, which looks like a slip for `{meant}`",
                 f"Write `{meant}`.",
                 (Edit(setting.line, setting.text, meant + setting.text[len(name) :]),),
-                doubts=(Doubt("A site can define a resource of any name."),),
+                doubt="A site can define a resource of any name.",
             )

@@ -75,6 +75,10 @@ class Script:
     def interpreter(self) -> str | None:
         return interpreter_of(self.lines)
 
+    @property
+    def without_comments(self) -> list[Line]:
+        return [line for line in self.lines if line not in self.code.comments]
+
 
 def interpreter_of(lines: Sequence[Line]) -> str | None:
     found = SHEBANG.match(next((line.text for line in lines if line.text.strip()), ""))

@@ -18,6 +18,9 @@ if TYPE_CHECKING:
 MOST_PIPES = 2000
 
 _TEXT = ("heredoc_body", "string", "raw_string", "ansi_c_string", "array")
+# These run code in the script's own shell, so they may set any variable or function.
+READS_IN = ("source", ".", "eval")
+_SETS_UP = (*READS_IN, "module", "ml", "conda", "mamba", "micromamba", "spack")
 _STREAMS: dict[str, tuple[str, ...]] = {"": ("stdout",), "1": ("stdout",), "2": ("stderr",)}
 _BOTH = ("stdout", "stderr")
 # These read all their input, even where the program that they start reads none.
@@ -70,10 +73,18 @@ class Shell:
     tested: dict[Command, str] = field(default_factory=dict)
     # The launchers in a `while read` loop whose input is the list that the loop reads.
     share_a_list: list[Command] = field(default_factory=list)
-    # The lines that the shell takes for a comment, and those inside a here-document, a quotation
-    # or a command that began further up.
+    # The lines that are only a comment, and those inside a here-document, a quotation or a
+    # command that began further up.
     comments: set[Line] = field(default_factory=set)
     continued: set[Line] = field(default_factory=set)
+
+    def runs_of(self, program: str) -> list[Command]:
+        return [command for command in self.commands if command.program == program]
+
+    @property
+    def set_ups(self) -> list[Command]:
+        """The commands that may change the environment."""
+        return [command for command in self.commands if command.words[0] in _SETS_UP]
 
 
 def parse(lines: Sequence[Line]) -> Shell:
@@ -115,7 +126,7 @@ def _walk(root: Node) -> Iterator[Node]:
 
 def _note(shell: Shell, node: Node, line: Line) -> None:
     match node.type:
-        case "comment":
+        case "comment" if line.text.lstrip().startswith("#"):
             shell.comments.add(line)
         case "command" if name := node.child_by_field_name("name"):
             words = tuple(map(_text, (name, *node.children_by_field_name("argument"))))

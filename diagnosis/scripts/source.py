@@ -70,7 +70,7 @@ def output_files(script: Script, job: Job) -> list[Redirection]:
 
     steps: list[tuple[int, int, object]] = [
         *((line.number, 0, (name, value)) for name, value, line in script.code.assignments),
-        *((c.line.number, 1, c.words[-1]) for c in script.code.commands if c.program == "cd"),
+        *((c.line.number, 1, c.words[-1]) for c in script.code.runs_of("cd")),
         *((found.line.number, 2, found) for found in script.code.redirections),
     ]
     files = []

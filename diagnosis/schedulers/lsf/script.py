@@ -10,7 +10,7 @@ from diagnosis.schedulers.lsf.job import make_job, record_of
 from diagnosis.schedulers.lsf.parsers.record import JobRecord
 from diagnosis.schedulers.lsf.parsers.resreq import Requirement
 from diagnosis.scripts.dialect import KEPT, Dialect, last, values_of
-from diagnosis.scripts.model import Edit, Mistake, Setting
+from diagnosis.scripts.model import Edit, Mistake, Setting, Severity
 from diagnosis.scripts.options import nearest
 from diagnosis.scripts.source import private_lines
 from diagnosis.text import units
@@ -76,6 +76,7 @@ class LsfDialect(Dialect):
                 " while a program without MPI can use only the first",
                 "Keep the slots on one host, unless the queue does so already.",
                 (Edit(slots.line, below=('#BSUB -R "span[hosts=1]"',)),),
+                severity=Severity.WARNING,
             )
 
     def job(self, case: Case, settings: Sequence[Setting]) -> Job:

@@ -2,22 +2,20 @@
 
 import re
 from collections.abc import Iterator
-from itertools import islice
 
-from diagnosis.model import Cause, Doubt
-from diagnosis.scripts.checks.suspects import MOST_OF_A_KIND
-from diagnosis.scripts.model import Edit, Mistake, Severity
+from diagnosis.model import Cause
+from diagnosis.scripts.checks.suspects import MOST_OF_A_KIND, NOT_SET_UP, suspect
+from diagnosis.scripts.model import Edit, Mistake
 from diagnosis.scripts.script import Script
 from diagnosis.scripts.shell import Command
 from diagnosis.text.patterns import Pattern
 
-_NOT_SET_UP = (Cause.ENV_PACKAGE, Cause.ENV_COMMAND, Cause.ENV_LIBRARY)
 _SEARCH_PATHS = {
     **dict.fromkeys(("PYTHONPATH", "PERL5LIB", "R_LIBS", "R_LIBS_USER"), Cause.ENV_PACKAGE),
     **dict.fromkeys(("CLASSPATH", "JULIA_PROJECT", "JULIA_DEPOT_PATH"), Cause.ENV_PACKAGE),
     "LD_LIBRARY_PATH": Cause.ENV_LIBRARY,
 }
-_MISSES_A_VALUE = (Cause.APP_EXCEPTION, Cause.APP_EXIT_CODE, Cause.FILE_MISSING, *_NOT_SET_UP)
+_MISSES_A_VALUE = (Cause.APP_EXCEPTION, Cause.APP_EXIT_CODE, Cause.FILE_MISSING, *NOT_SET_UP)
 _NO_VALUE = r"(?i:not (?:set|defined)|unset|must be set|undefined|unbound|required|missing|empty)"
 _EXPORTS_ALL = Pattern(r"^\s*set\b.* (?:-[a-z]*a|-o allexport)")
 _SETS_UP = Pattern(
@@ -27,15 +25,9 @@ _SETS_UP = Pattern(
 _ACTIVATES = r"(?:(?:source|\.) +\S*activate|(?:conda|mamba|micromamba|source) activate +\S+)"
 _ACTIVE = Pattern(rf"^\s*(?:{_ACTIVATES}|module load +(?i:python|\w*conda|R\b))")
 _COMMENTED_OUT = Pattern(rf"^\s*(#+ *){_ACTIVATES}\s*$")
-_MAY_SET_UP = ("source", ".", "module", "ml", "eval", "conda", "mamba", "micromamba", "spack")
 _PYTHON_FILE = Pattern(r"(?:^|\s)(?:\./)?(\w+)/[\w/*]+\.py\b")
 _INTERPRETER = Pattern(r"python[\d.]*|Rscript|julia|perl")
-_IN_THAT_ONE = Doubt("That holds if what is missing is in that environment.")
-
-
-def environment(script: Script) -> Iterator[Mistake]:
-    for check in _not_sourced, _not_exported, _too_late, _commented_out, _own_package:
-        yield from islice(check(script), MOST_OF_A_KIND)
+_IN_THAT_ONE = "That holds if what is missing is in that environment."
 
 
 def _not_sourced(script: Script) -> Iterator[Mistake]:
@@ -48,16 +40,14 @@ def _not_sourced(script: Script) -> Iterator[Mistake]:
             continue
         if name == "activate" or _SETS_UP.fullmatch(name):
             sure = name == "activate"
-            yield Mistake(
+            yield suspect(
                 "not_sourced",
                 command.line,
                 f"runs `{file}` as a program, so what it sets up does not reach the job",
                 "Read it in with `source`.",
-                (Edit(command.line, written, f"source {file}"),),
-                cause=Cause.ENV_CONDA,
-                severity=Severity.SUSPECT,
-                doubts=() if sure else (Doubt(f"That holds if `{name}` sets up the environment."),),
-                leads_to=(*_NOT_SET_UP, *[Cause.FILE_PERMISSION] * sure),
+                Edit(command.line, written, f"source {file}"),
+                leads_to=(*NOT_SET_UP, *[Cause.FILE_PERMISSION] * sure),
+                doubt=None if sure else f"That holds if `{name}` sets up the environment.",
             )
 
 
@@ -75,17 +65,15 @@ def _not_exported(script: Script) -> Iterator[Mistake]:
             missed += rf"|{word}.{{0,30}}{_NO_VALUE}|{_NO_VALUE}.{{0,30}}{word}"
         cause = _SEARCH_PATHS.get(name)
         if cause or name.isupper():
-            yield Mistake(
+            yield suspect(
                 "not_exported",
                 line,
                 f"sets `{name}` without `export`, so the job's programs do not see it",
                 "Export it.",
-                (Edit(line, f"{name}=", f"export {name}="),),
-                cause=cause or Cause.APP_EXCEPTION,
-                severity=Severity.SUSPECT,
-                doubts=(Doubt("That holds unless your own shell exports it."),) * bool(cause),
+                Edit(line, f"{name}=", f"export {name}="),
                 leads_to=(cause,) if cause else _MISSES_A_VALUE,
                 shown_by=None if cause else Pattern(missed),
+                doubt="That holds unless your own shell exports it." if cause else None,
             )
 
 
@@ -106,57 +94,51 @@ def _own_package(script: Script) -> Iterator[Mistake]:
     folders = sorted({found[1] for found in files})
     run = next((c for c in _programs(script) if _PYTHON_FILE.search(" ".join(c.words))), None)
     if run and run.line not in script.code.continued and "PYTHONPATH" not in script.code.defined:
-        yield Mistake(
+        yield suspect(
             "own_package",
             run.line,
             "runs a file in a subfolder, so Python does not look for your own package in the job's"
             " folder",
             "Put the job's folder on Python's path.",
-            (Edit(run.line, above=('export PYTHONPATH="$PWD${PYTHONPATH:+:$PYTHONPATH}"',)),),
-            cause=Cause.ENV_PACKAGE,
-            severity=Severity.SUSPECT,
-            doubts=(Doubt("That holds if the missing package is the folder of that name."),),
+            Edit(run.line, above=('export PYTHONPATH="$PWD${PYTHONPATH:+:$PYTHONPATH}"',)),
             leads_to=(Cause.ENV_PACKAGE,),
             shown_by=Pattern(rf"No module named '(?:{'|'.join(folders[:MOST_OF_A_KIND])})'"),
+            doubt="That holds if the missing package is the folder of that name.",
         )
-
-
-def _set_ups(script: Script) -> list[Command]:
-    return [command for command in script.code.commands if command.words[0] in _MAY_SET_UP]
 
 
 def _too_late(script: Script) -> Iterator[Mistake]:
     programs = _programs(script)
-    active = [c.line for c in _set_ups(script) if _ACTIVE.search(c.line.text)]
+    active = [c.line for c in script.code.set_ups if _ACTIVE.search(c.line.text)]
     if not (programs and active) or script.code.has_functions:
         return
-    if programs[-1].line.number < _set_ups(script)[0].line.number:
-        yield Mistake(
+    if programs[-1].line.number < script.code.set_ups[0].line.number:
+        yield suspect(
             "set_up_too_late",
             active[0],
             f"sets up the environment only after line {script.number(programs[0].line)} has run"
             " the program",
             "Move it up.",
-            (Edit(programs[0].line, above=(active[0].text,)), Edit(active[0], active[0].text, "")),
-            cause=Cause.ENV_CONDA,
-            severity=Severity.SUSPECT,
-            doubts=(_IN_THAT_ONE,),
-            leads_to=_NOT_SET_UP,
+            Edit(programs[0].line, above=(active[0].text,)),
+            Edit(active[0], active[0].text, ""),
+            leads_to=NOT_SET_UP,
+            doubt=_IN_THAT_ONE,
         )
 
 
 def _commented_out(script: Script) -> Iterator[Mistake]:
-    if _set_ups(script) or any("/bin/python" in c.words[0] for c in script.code.commands):
+    if script.code.set_ups or any("/bin/python" in c.words[0] for c in script.code.commands):
         return
     for line, found in list(_COMMENTED_OUT.hits(script.lines))[-1:]:
-        yield Mistake(
+        yield suspect(
             "set_up_commented_out",
             line,
             "would set up an environment, but it is commented out, and no other line does",
             "Remove the `#`.",
-            (Edit(line, found[1], ""),),
-            cause=Cause.ENV_CONDA,
-            severity=Severity.SUSPECT,
-            doubts=(_IN_THAT_ONE,),
-            leads_to=_NOT_SET_UP,
+            Edit(line, found[1], ""),
+            leads_to=NOT_SET_UP,
+            doubt=_IN_THAT_ONE,
         )
+
+
+CHECKS = (_not_sourced, _not_exported, _too_late, _commented_out, _own_package)

@@ -1,11 +1,11 @@
 """Shell code that works in a terminal, but fails or wastes time in a job."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 from diagnosis.model import Cause, Request
 from diagnosis.scripts.model import Edit, Mistake, Severity
 from diagnosis.scripts.script import Script
+from diagnosis.scripts.shell import READS_IN
 from diagnosis.text.patterns import Pattern
 
 _OWN_FOLDER = Pattern(r"""\$\(\s*dirname\s+(?:-- )?"?\$\{?(?:0|BASH_SOURCE(?:\[0\])?)\}?"?\s*\)""")
@@ -14,25 +14,11 @@ _LAUNCHER = Pattern(
     r"(?i)mpi|srun|[ai]prun|[aij][sb]?run\b|blaunch|pbsdsh|\bssh\b|qrsh|parallel|launch|charmrun"
     r"|torchrun|deepspeed|\bray\b|dask|spark|NODEFILE|NODELIST|HOSTFILE|LSB_\w*HOSTS"
 )
-_SETS_UP = ("source", ".", "eval")
 _MODULE = ("module", "ml")
 _CONDA = Pattern(r"(?i)conda|forge|mamba")
 _LOGIN_SHELL = Pattern(r" (?:-\w*[li]|--login)")
 _NO_WORK = ("echo", "printf", "date", "exit", "sleep", "cd")
 _CONDA_HOOK = 'eval "$(conda shell.bash hook)"'
-
-
-def habits(script: Script, request: Request) -> Iterator[Mistake]:
-    checks = (_own_folder, _conda, _not_bash, _no_wait, _eats_the_list)
-    for mistake in (
-        *(m for check in checks for m in check(script)),
-        *_no_launcher(script, request),
-    ):
-        yield (
-            mistake
-            if mistake.severity is Severity.SUSPECT
-            else replace(mistake, severity=Severity.WARNING)
-        )
 
 
 def _own_folder(script: Script) -> Iterator[Mistake]:
@@ -49,6 +35,7 @@ def _own_folder(script: Script) -> Iterator[Mistake]:
                 " scheduler's own folder",
                 f"Use `${variable}`, the folder from which you submit, or write the full path.",
                 (Edit(line, found[0], f"${{{variable}}}"),) if found else (),
+                severity=Severity.WARNING,
                 leads_to=(Cause.FILE_MISSING, Cause.FILE_PERMISSION, Cause.ENV_COMMAND),
                 shown_by=_SPOOL,
             )
@@ -63,7 +50,7 @@ def _conda(script: Script) -> Iterator[Mistake]:
     line = commands[at].line
     # Any of these may set it up, and only a failure shows that it did not.
     perhaps = _LOGIN_SHELL.search(script.interpreter or "") or any(
-        c.words[0] in _SETS_UP or (c.words[0] in _MODULE and _CONDA.search(" ".join(c.words)))
+        c.words[0] in READS_IN or (c.words[0] in _MODULE and _CONDA.search(" ".join(c.words)))
         for c in commands[:at]
     )
     indent = line.text[: -len(line.text.lstrip())]
@@ -77,22 +64,6 @@ def _conda(script: Script) -> Iterator[Mistake]:
         leads_to=(Cause.ENV_CONDA,),
         shown_by=Pattern(r"conda init|not been properly configured"),
     )
-
-
-def _not_bash(script: Script) -> Iterator[Mistake]:
-    used = next((c for c in script.code.commands if c.words[0] == "source"), None)
-    if used and script.interpreter in ("/bin/sh", "/usr/bin/sh"):
-        top = script.lines[0]
-        yield Mistake(
-            "not_bash",
-            used.line,
-            "uses `source`, but the first line asks for `sh`, which on Debian and Ubuntu lacks it",
-            "Ask for bash.",
-            (Edit(top, top.text, "#!/bin/bash"),),
-            severity=Severity.SUSPECT,
-            leads_to=(Cause.ENV_COMMAND, Cause.ENV_PACKAGE, Cause.ENV_CONDA, Cause.FILE_FORMAT),
-            shown_by=Pattern(r"source: not found"),
-        )
 
 
 def _no_wait(script: Script) -> Iterator[Mistake]:
@@ -112,6 +83,7 @@ def _no_wait(script: Script) -> Iterator[Mistake]:
             " and the command is killed",
             "Add `wait` at the end.",
             (Edit(leaves, above=("wait",)) if leaves else Edit(end, below=("wait",)),),
+            severity=Severity.WARNING,
             leads_to=(Cause.OK_COMPLETED,),
         )
 
@@ -129,14 +101,17 @@ def _eats_the_list(script: Script) -> Iterator[Mistake]:
                 " list as its own input: the loop ends after the first line",
                 "Give it an empty input.",
                 (Edit(command.line, command.words[0], f"{command.words[0]} </dev/null"),),
+                severity=Severity.WARNING,
                 skips_work=True,
             )
 
 
-def _no_launcher(script: Script, request: Request) -> Iterator[Mistake]:
+CHECKS = (_own_folder, _conda, _no_wait, _eats_the_list)
+
+
+def no_launcher(script: Script, request: Request) -> Iterator[Mistake]:
     nodes = [s for s in script.settings if s.kind == "nodes"]
-    code = (line.text for line in script.lines if line not in script.code.comments)
-    if not script.code.commands or any(map(_LAUNCHER.search, code)):
+    if not script.code.commands or _LAUNCHER.first(script.without_comments):
         return
     yield from script.dialect.scattered(script.settings, request)
     if (hosts := request.hosts_needed) > 1 and nodes:
@@ -146,4 +121,5 @@ def _no_launcher(script: Script, request: Request) -> Iterator[Mistake]:
             f"asks for {hosts} nodes, but I see no launcher such as `mpirun`, so all but the first"
             " may stand idle",
             "Ask for one node, unless the program starts its own processes on the others.",
+            severity=Severity.WARNING,
         )

@@ -8,8 +8,9 @@ from diagnosis.case.named_logs import path_of
 from diagnosis.model import Cause, Job, State
 from diagnosis.rules.log_files import job_logs, overwritten_logs
 from diagnosis.scripts.checks.own_limits import own_limits
+from diagnosis.scripts.checks.suspects import suspect
 from diagnosis.scripts.checks.variables import variables
-from diagnosis.scripts.model import Mistake, Severity
+from diagnosis.scripts.model import Mistake
 from diagnosis.scripts.script import Script
 from diagnosis.scripts.source import TASK_VARIABLES, log_settings, output_files
 from diagnosis.text import shell
@@ -29,20 +30,14 @@ def of_this_run(case: Case, job: Job, script: Script) -> Iterator[Mistake]:
 
 
 def _line_zero(job: Job, script: Script) -> Iterator[Mistake]:
-    if list(job.array_tasks[:2]) != [0]:
-        return
-    for line in script.lines:
-        if line not in script.code.comments and _PICKS_A_LINE.search(line.text):
-            yield Mistake(
-                "line_zero",
-                line,
-                "picks a line by the task's index, but tasks count from 0 and lines from 1",
-                "Let the array run from 1 to the number of lines, so that the last has a task too.",
-                cause=Cause.APP_EXCEPTION,
-                severity=Severity.SUSPECT,
-                leads_to=(Cause.APP_EXCEPTION, Cause.APP_EXIT_CODE, Cause.FILE_MISSING),
-            )
-            return
+    if list(job.array_tasks[:2]) == [0] and (found := _PICKS_A_LINE.first(script.without_comments)):
+        yield suspect(
+            "line_zero",
+            found[0],
+            "picks a line by the task's index, but tasks count from 0 and lines from 1",
+            "Let the array run from 1 to the number of lines, so that the last has a task too.",
+            leads_to=(Cause.APP_EXCEPTION, Cause.APP_EXIT_CODE, Cause.FILE_MISSING),
+        )
 
 
 def _shared_log(case: Case, job: Job, script: Script) -> Iterator[Mistake]:
@@ -51,16 +46,13 @@ def _shared_log(case: Case, job: Job, script: Script) -> Iterator[Mistake]:
     for setting, path in log_settings(script, job).items():
         if mark and posixpath.join(job.workdir or "", path) in lost:
             stem, suffix = posixpath.splitext(setting.value or "")
-            yield Mistake(
+            yield suspect(
                 "shared_log",
                 setting.line,
                 f"gives every run the same log, `{path}`, and a later job has written over this"
                 " job's error",
                 f"Put `{mark}`, the job's id, in the log's name.",
-                (setting.with_value(f"{stem}-{mark}{suffix}"),),
-                cause=Cause.APP_EXIT_CODE,
-                severity=Severity.SUSPECT,
-                leads_to=(Cause.APP_EXIT_CODE,),
+                setting.with_value(f"{stem}-{mark}{suffix}"),
             )
 
 
@@ -74,13 +66,10 @@ def _unread_errors(case: Case, job: Job, script: Script) -> Iterator[Mistake]:
     paths = {posixpath.join(job.workdir or "", path): line for line, path in named}
     unread = [p for p in paths if "*" not in p and p not in map(path_of, logs)][-3:]
     if unread:
-        yield Mistake(
+        yield suspect(
             "errors_elsewhere",
             paths[unread[-1]],
             f"sends the job's messages to `{unread[-1]}`, which I could not read",
             "Run this, and paste the result.",
             command=shell.command("tail", "-n", 50, *map(shell.path, unread)),
-            cause=Cause.APP_EXIT_CODE,
-            severity=Severity.SUSPECT,
-            leads_to=(Cause.APP_EXIT_CODE,),
         )

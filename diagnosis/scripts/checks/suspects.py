@@ -6,6 +6,7 @@ from diagnosis.scripts.script import Script
 from diagnosis.text.patterns import Pattern
 
 MOST_OF_A_KIND = 20
+NOT_SET_UP = (Cause.ENV_PACKAGE, Cause.ENV_COMMAND, Cause.ENV_LIBRARY)
 _BAD_PATH = "No such file|Permission denied|not found|[Cc]annot"
 BAD_PATH_CAUSES = (
     Cause.FILE_MISSING,
@@ -16,18 +17,31 @@ BAD_PATH_CAUSES = (
 
 
 def suspect(
-    rule: str, line: Line, says: str, fix: str, edit: Edit, shown_by: Pattern | None, *causes: Cause
+    rule: str,
+    line: Line,
+    says: str,
+    fix: str,
+    *edits: Edit,
+    leads_to: tuple[Cause, ...] = (Cause.APP_EXIT_CODE,),
+    shown_by: Pattern | None = None,
+    doubt: str | None = None,
+    command: str | None = None,
+    silent: bool = False,
 ) -> Mistake:
+    """The first of `leads_to` becomes the cause of a job that shows only an exit code."""
     return Mistake(
         rule,
         line,
         says,
         fix,
-        (edit,),
-        cause=causes[0],
-        severity=Severity.SUSPECT,
-        leads_to=causes,
+        edits,
+        command,
+        leads_to[0],
+        Severity.SUSPECT,
+        doubt,
+        leads_to=leads_to,
         shown_by=shown_by,
+        silent=silent,
     )
 
 

@@ -5,19 +5,17 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from diagnosis.case.case import Case
-from diagnosis.model import Cause, Doubt, Job, Line
-from diagnosis.scripts.checks.slips import ONLY_BASH
+from diagnosis.model import Job, Line
+from diagnosis.scripts.checks.slips import LACKS_BASH, NEEDS_BASH
+from diagnosis.scripts.checks.suspects import NOT_SET_UP, suspect
 from diagnosis.scripts.dialect import last
 from diagnosis.scripts.model import Mistake, Setting, Severity, asks
 from diagnosis.scripts.options import read_options
 from diagnosis.scripts.script import Script
 from diagnosis.text import shell
-from diagnosis.text.patterns import Pattern
 
 _USES_ARGUMENTS = re.compile(r"\$\{?[1-9@*]|getopts")
 _PLAIN = re.compile(r"[\w ./:=,+%@-]+")
-_NEEDS_BASH = Pattern(rf"source: not found|{ONLY_BASH}")
-_NOT_SET_UP = (Cause.ENV_COMMAND, Cause.ENV_PACKAGE, Cause.ENV_LIBRARY)
 
 
 def in_submit_command(case: Case, job: Job, script: Script) -> Iterator[Mistake]:
@@ -27,28 +25,24 @@ def in_submit_command(case: Case, job: Job, script: Script) -> Iterator[Mistake]
         settings += read_options(script.dialect, *found)[0]
     given = last(settings)
     if wrap := given.get("--wrap"):
-        yield Mistake(
+        yield suspect(
             "wrap_not_bash",
             wrap.line,
             "uses `--wrap`, which runs its command with `sh`, but the command needs bash",
             "Write `--wrap \"bash -c 'COMMAND'\"`, or put the command in a script that begins with"
             " `#!/bin/bash`.",
-            severity=Severity.SUSPECT,
-            leads_to=(*_NOT_SET_UP, Cause.ENV_CONDA, Cause.APP_EXCEPTION),
-            shown_by=_NEEDS_BASH,
+            leads_to=LACKS_BASH,
+            shown_by=NEEDS_BASH,
         )
     if (export := given.get("--export")) and _only_variables(export.value or ""):
-        yield Mistake(
+        yield suspect(
             "export_without_all",
             export.line,
             "has `--export` without `ALL`, so the job did not get your shell's `PATH`, modules or"
             " active environment",
             "Put `ALL` first in the list: `--export=ALL,NAME=VALUE`.",
-            severity=Severity.SUSPECT,
-            doubts=(
-                Doubt("That explains it only if the command works in the shell that submits."),
-            ),
-            leads_to=_NOT_SET_UP,
+            leads_to=NOT_SET_UP,
+            doubt="That explains it only if the command works in the shell that submits.",
         )
 
 

@@ -5,12 +5,13 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice
 
-from diagnosis.model import Cause, Doubt, Job, Line, State
+from diagnosis.model import Cause, Job, Line, State
 from diagnosis.scripts.checks.suspects import (
     BAD_PATH_CAUSES,
     MOST_OF_A_KIND,
     code_lines,
     complaint_about,
+    suspect,
 )
 from diagnosis.scripts.dialect import PREFIXES, dialect_named
 from diagnosis.scripts.inherited import inherited
@@ -32,8 +33,8 @@ _LACKS_AN_ARGUMENT = Pattern(
 _PASSES_NOTHING_ON = ("echo", "printf", "test", "[", "cd", "logger")
 _CHECKS_ARGUMENTS = Pattern(r"\$#|\bset +--|\bshift\b")
 _TESTS_IT = Pattern(r"""\[ +(?:! +)?-[nzv] +["${]*(\w+)""")
-_THE_SAME_COMMAND = Doubt("That explains it if this is the command that failed.")
-_IN_ITS_FOLDER = Doubt("That explains it if the missing file is in the folder that you meant.")
+_THE_SAME_COMMAND = "That explains it if this is the command that failed."
+_IN_ITS_FOLDER = "That explains it if the missing file is in the folder that you meant."
 _TROUBLE = (*BAD_PATH_CAUSES, Cause.APP_EXCEPTION, Cause.APP_EXIT_CODE)
 # Slurm sets each of these only if the job has the option.
 _SET_BY = {"SLURM_CPUS_PER_TASK": "--cpus-per-task", "SLURM_MEM_PER_NODE": "--mem"}
@@ -68,11 +69,11 @@ def _known_to_be_empty(job: Job, script: Script) -> Iterator[Mistake]:
             leads_to=_TROUBLE,
         )
         if _is_all_of_a_cd(line, name, word):
-            yield replace(mistake, doubts=(_IN_ITS_FOLDER,), leads_to=(Cause.FILE_MISSING,))
+            yield replace(mistake, doubt=_IN_ITS_FOLDER, leads_to=(Cause.FILE_MISSING,))
         elif gap := _gap(word, name):
             yield replace(mistake, shown_by=complaint_about(gap))
         elif line in passing_on:
-            yield replace(mistake, doubts=(_THE_SAME_COMMAND,), shown_by=_LACKS_AN_ARGUMENT)
+            yield replace(mistake, doubt=_THE_SAME_COMMAND, shown_by=_LACKS_AN_ARGUMENT)
 
 
 def _why_empty(job: Job, script: Script, name: str) -> tuple[str, str, str | None] | None:
@@ -108,26 +109,22 @@ def _left_a_gap(script: Script) -> Iterator[Mistake]:
     for line, name, word in _uses(script):
         fix = f"Set the variable `{name}` in the script, or correct its name."
         if name in unset and _is_all_of_a_cd(line, name, word):
-            yield Mistake(
+            yield suspect(
                 "empty_variable",
                 line,
                 f"runs `cd {word}`, but does not set `{name}`: if it is empty, `cd` goes to your"
                 " home folder",
                 fix,
-                cause=Cause.FILE_MISSING,
-                severity=Severity.SUSPECT,
-                doubts=(Doubt("Your own shell may have set it."),),
                 leads_to=(Cause.FILE_MISSING,),
                 shown_by=complaint_about(r"/home/[\w.-]+/[\w.-]+(?:[ :']|$)"),
+                doubt="Your own shell may have set it.",
             )
         elif name not in script.code.defined and word[0] != "$" and (gap := _gap(word, name)):
-            yield Mistake(
+            yield suspect(
                 "empty_variable",
                 line,
                 f"uses `${name}`, which was empty in the job, so `{word}` lost that part",
                 fix,
-                cause=Cause.FILE_MISSING,
-                severity=Severity.SUSPECT,
                 leads_to=BAD_PATH_CAUSES,
                 shown_by=complaint_about(gap),
             )
@@ -155,7 +152,7 @@ def _gap(word: str, name: str) -> str | None:
 
 def _empty_variable(script: Script) -> Iterator[Mistake]:
     """`$DATA/in.csv` becomes `/in.csv`, and the error names that."""
-    code = [line for line in script.lines if line not in script.code.comments]
+    code = script.without_comments
     words = {word.strip("\"'") for line in code for word in line.text.split()}
     text = "\n".join(line.text for line in code)
     for line in code:
@@ -164,7 +161,7 @@ def _empty_variable(script: Script) -> Iterator[Mistake]:
             # Another variable may follow, as in `$SCRATCH/run_$ID`.
             more, end = ("…", "") if found[3] == "$" else ("", """(?:[:'"]|$)""")
             if rest not in words and not (more and _is_written_out(rest, text)):
-                yield Mistake(
+                yield suspect(
                     "empty_variable",
                     line,
                     f"uses `${name}`, which was empty in the job, so the path became"
@@ -172,8 +169,6 @@ def _empty_variable(script: Script) -> Iterator[Mistake]:
                     "Give that argument after the script's name."
                     if name.isdigit()
                     else f"Set the variable `{name}` in the script, or correct its name.",
-                    cause=Cause.FILE_MISSING,
-                    severity=Severity.SUSPECT,
                     leads_to=BAD_PATH_CAUSES,
                     shown_by=complaint_about(rf"""(?: |[ (]['"`]){re.escape(rest)}{end}"""),
                 )

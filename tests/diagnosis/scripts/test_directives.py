@@ -94,6 +94,7 @@ def test_the_corrected_lines(wrong, right):
         "#SBATCH -t 5\nnvidia-smi -l &\n./train",
         "#SBATCH -t 5\nsource ~/conda/etc/profile.d/conda.sh\nconda activate ml",
         "#BSUB -n 8\nmpirun ./a",
+        "#SBATCH -N 2\nmpirun ./a  # the real work",
         "#BSUB -n 8 -R span[hosts=1]",
     ],
 )

@@ -19,7 +19,7 @@ STARTED = ENDED - timedelta(hours=1)
 NO_MODULE = "ModuleNotFoundError: No module named 'h5py'"
 
 
-def first(code, log="", files=None, written=ENDED, **fields):
+def first(code, log="", files=None, written=ENDED, shell="bash", **fields):
     """The first finding for a job that only the accounting records know."""
     start, end = (f"{time:%Y-%m-%dT%H:%M:%S}" for time in (STARTED, ENDED))
     row = {"JobID": "7", "JobIDRaw": "7", "User": "alice", "State": "FAILED", "ExitCode": "1:0"}
@@ -34,7 +34,7 @@ def first(code, log="", files=None, written=ENDED, **fields):
             gone = {"outcome": Outcome.FAILED, "errors": "Invalid job id specified"}
             return Capture(probe.key, private=probe.spec.private, **gone)
         if probe.stream == "script":
-            script = f"#!/bin/bash\n{code}\n"
+            script = f"#!/bin/{shell}\n{code}\n"
             return Capture(probe.path, script, private=True, changed=int(STARTED.timestamp()))
         if probe.names:
             names = (n for n in files or () if any(fnmatchcase(n, p) for p in probe.names))
@@ -100,6 +100,12 @@ def test_a_wrapped_command_has_no_first_line_to_change():
     assert "bash -c" in finding.fixes[0].text
 
 
+@pytest.mark.parametrize(("code", "blamed"), [("source env.sh", True), ("./other.sh", False)])
+def test_sh_is_blamed_for_a_missing_source_only_if_the_script_itself_uses_it(code, blamed):
+    finding = first(code, "job: 2: source: not found", shell="sh")
+    assert (finding.rule == "script.not_bash") == blamed
+
+
 def test_more_memory_is_asked_for_by_the_option_that_the_file_uses():
     finding = first("#SBATCH -c 2 --mem-per-cpu=1G\nfit", State="OUT_OF_MEMORY", ExitCode="0:125")
     assert "--mem-per-cpu=2G" in words(finding)
@@ -133,6 +139,12 @@ def test_another_schedulers_memory_line_goes_before_more_memory_is_asked_for():
     edit, more = first("#BSUB -M 2000\nfit", **ending).fixes
     assert "-#BSUB -M 2000" in edit.command
     assert more.change.memory
+
+
+def test_another_schedulers_memory_line_also_explains_a_failed_allocation():
+    finding = first("#BSUB -M 2000\nfit", "MemoryError", ReqTRES="cpu=1,mem=2M")
+    assert (finding.cause, finding.rule) == ("app.memory", "script.foreign_directive")
+    assert finding.fixes[1].text.startswith("If that is not it")
 
 
 SUCCESS = {"State": "COMPLETED", "ExitCode": "0:0"}
@@ -198,6 +210,7 @@ def test_a_programs_own_advice_is_passed_on():
         ("for SAMPLE in a b; do fit $SAMPLE; done", False),
         ("read -r SAMPLE <list\nfit $SAMPLE", False),
         ("source names.sh\nfit $SAMPLE", False),
+        ("spack load fit\nfit $SAMPLE", False),
     ],
 )
 def test_a_resubmission_names_the_variables_that_came_from_the_shell(code, named):
@@ -235,6 +248,19 @@ STEP_KILL = "slurmstepd: error: StepId=7.0 exceeded memory limit (9000 > 6000), 
         ("no_stops_script", "set -e\nn=$(grep -c x f)\nfit", "n=$(grep -c x f)\nfit", ""),
         ("no_stops_script", "set -e\ngrep x f\nfit", "set -e\ngrep x f || true\nfit", ""),
         ("no_stops_script", "set -e\ntest -f a\nfit", "set -e\necho $(grep x f)\nfit", ""),
+        (
+            "empty_variable",
+            "wc $DATA/a.csv # count",
+            "# wc $DATA/a.csv\nwc b",
+            "wc: /a.csv: No such file or directory",
+        ),
+        ("last_command", "# no pipefail\nfit | grep x", "set -o pipefail\nfit | grep x", ""),
+        (
+            "copies",
+            "#SBATCH -n 2\nsrun -c 1 fit -n 1",
+            "#SBATCH -n 2\nsrun -c 1 -n 1 fit",
+            "FileExistsError: [Errno 17] File exists: 'out'",
+        ),
         ("own_package", "python h5py/fit.py", "python bin/fit.py", NO_MODULE),
         (
             "cannot_write",
