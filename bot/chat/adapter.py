@@ -1,28 +1,11 @@
 """What the service needs of a chat platform."""
 
-from collections.abc import Awaitable, Sequence
-from typing import NamedTuple, Protocol
+from typing import Any, Protocol
 
 from aiohttp import web
 
-from handlers.ports.chat import Chat, ChatError, Receiver
-
-
-class Check(NamedTuple):
-    what: str
-    ok: bool
-    remedy: str = ""
-    # If this is False, a failure is only a warning.
-    needed: bool = True
-
-
-async def attempted(what: str, call: Awaitable[object]) -> Check:
-    """Run a call as a check. If it raises `ChatError`, the error's text is the remedy."""
-    try:
-        await call
-    except ChatError as error:
-        return Check(what, False, str(error))
-    return Check(what, True)
+from bot.doctor.result import Result
+from handlers.ports.chat import Chat, Receiver
 
 
 class Adapter(Protocol):
@@ -45,11 +28,11 @@ class Adapter(Protocol):
 
     async def close(self) -> None: ...
 
-    async def check(
-        self, channels: Sequence[str] = (), groups: Sequence[str] = (), by_email: bool = False
-    ) -> list[Check]:
-        """Try the tokens, the rights, and these channels and groups. It posts nothing.
+    async def own_channels(self) -> list[dict[str, Any]]:
+        """The channels that the bot is in. Each has an `id` and a `name`."""
 
-        The first check is the login. `by_email` says that the config finds cluster accounts by
-        e-mail address.
+    async def check(self, by_email: bool) -> list[Result]:
+        """After `log_in`, try the rights and settings of this platform alone. It posts nothing.
+
+        `by_email` says that the config finds cluster accounts by e-mail address.
         """

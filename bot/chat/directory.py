@@ -11,18 +11,10 @@ KEEP_SECONDS = 30.0
 
 class Directory(ABC):
     def __init__(self) -> None:
-        self._people = alru_cache(None, ttl=KEEP_SECONDS)(self._person)
-        self._channels = alru_cache(None, ttl=KEEP_SECONDS)(self._channel)
-        self._groups = alru_cache(None, ttl=KEEP_SECONDS)(self._group_members)
-
-    async def person(self, user: str) -> Person:
-        return await self._people(user)
-
-    async def channel(self, channel: str) -> Channel:
-        return await self._channels(channel)
-
-    async def group_members(self, group: str) -> frozenset[str]:
-        return await self._groups(group)
+        cached = alru_cache(None, ttl=KEEP_SECONDS)
+        self.person = cached(self._person)
+        self.channel = cached(self._channel)
+        self.group_members = cached(self._group_members)
 
     @abstractmethod
     async def _person(self, user: str) -> Person: ...

@@ -2,7 +2,7 @@
 
 import random
 from collections.abc import Awaitable, Callable, Mapping
-from typing import TypeVar
+from typing import ParamSpec, TypeVar
 
 import structlog
 from tenacity import AsyncRetrying, RetryCallState, retry_if_exception_type
@@ -10,6 +10,7 @@ from tenacity.wait import wait_random_exponential
 
 from handlers.ports.chat import ChatError
 
+P = ParamSpec("P")
 T = TypeVar("T")
 log = structlog.get_logger()
 
@@ -50,7 +51,7 @@ def raise_if_temporary(platform: str, status: int, headers: Mapping[str, str]) -
         raise Unavailable(platform, f"HTTP {status}")
 
 
-async def with_retries(call: Callable[[], Awaitable[T]]) -> T:
+async def with_retries(call: Callable[P, Awaitable[T]], *args: P.args, **named: P.kwargs) -> T:
     """Run `call`, and retry it for up to 30 s after faults and 15 minutes after rate limits."""
     limited_until = 0.0
 
@@ -69,7 +70,7 @@ async def with_retries(call: Callable[[], Awaitable[T]]) -> T:
         before_sleep=lambda state: log.info("chat.retry", why=str(_error(state))),
         reraise=True,
     )
-    return await retrying(call)
+    return await retrying(call, *args, **named)
 
 
 def _error(state: RetryCallState) -> BaseException | None:

@@ -28,30 +28,29 @@ _COLOURS = {"ok": "green", "warn": "yellow", "fail": "red"}
 )
 def doctor(ssh: str | None, config: Path | None, job: tuple[str, ...], save: Path) -> None:
     """Check the config, the chat platforms, the store and each cluster."""
-    import asyncio
     from functools import partial
 
-    from bot.cli.live import connected, save_bundle
+    from bot.cli.live import Clusters, on_clusters, save_bundle
     from bot.doctor.checks import examine
     from diagnosis.report.display import printable
     from diagnosis.text.redact import redact
 
     settings = read_config(config)
-    configs = chosen_clusters(settings, ssh)
 
-    async def failures() -> int:
+    async def failures(clusters: Clusters) -> int:
         count, heading = 0, ""
-        async with connected(configs) as clusters:
-            keep = partial(save_bundle, folder=save)
-            async for part, result in examine(settings, clusters, job, keep):
-                if part != heading:
-                    click.secho(heading := part, bold=True)
+        async for part, results in examine(
+            settings, clusters, job, partial(save_bundle, folder=save)
+        ):
+            if part != heading:
+                click.secho(heading := part, bold=True)
+            for result in results:
                 mark = click.style(f"{result.status:<4}", fg=_COLOURS[result.status])
                 remedy = f"\n        {result.remedy}" if result.remedy else ""
                 click.echo(f"  {mark}  {printable(redact(result.what + remedy))}")
                 count += result.status == "fail"
         return count
 
-    failed = asyncio.run(failures())
+    failed = on_clusters(chosen_clusters(settings, ssh), failures)
     click.echo(f"\n{failed} failed." if failed else "\nNothing failed.")
     sys.exit(int(failed > 0))

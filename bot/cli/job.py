@@ -4,23 +4,12 @@ from pathlib import Path
 
 import click
 
-from bot.cli.options import (
-    PATH,
-    chosen_clusters,
-    cluster_option,
-    config_option,
-    json_option,
-    read_config,
-    ssh_option,
-)
+from bot.cli.options import PATH, chosen_clusters, cluster_options, read_config
 
 
 @click.command()
 @click.argument("ids", nargs=-1, required=True, metavar="ID...")
-@cluster_option
-@ssh_option
-@json_option
-@config_option
+@cluster_options
 @click.option("--save", type=PATH, metavar="DIR", help="Save a bundle of each answer here.")
 def job(
     ids: tuple[str, ...],

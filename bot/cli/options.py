@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import sys
+from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, NoReturn
 
@@ -24,10 +25,15 @@ config_option = click.option(
     metavar="FILE",
     help="The config file (or set WHYJOB_CONFIG).",
 )
-cluster_option = click.option("--cluster", metavar="NAME", help="A cluster's name from the config.")
 ssh_option = click.option(
     "--ssh", metavar="HOST", help="A login node, reached as `ssh HOST` would."
 )
+
+
+def cluster_options(command: Callable[..., None]) -> Callable[..., None]:
+    """The options of each command that asks a cluster."""
+    cluster = click.option("--cluster", metavar="NAME", help="A cluster's name from the config.")
+    return cluster(ssh_option(json_option(config_option(command))))
 
 
 def fail(message: str, status: int = 1) -> NoReturn:
@@ -71,10 +77,10 @@ def chosen_clusters(
             return {ssh.rpartition("@")[2]: ClusterConfig(host=ssh)}
         except ValueError:
             usage_error(f"--ssh: {ssh!r} is not a host; write [USER@]HOST[:PORT]")
-    if name and name not in config.clusters:
+    if not name:
+        return dict(config.clusters) or {"local": ClusterConfig()}
+    if name not in config.clusters:
         usage_error(
             f"no cluster {name!r} in the config; it has: {', '.join(config.clusters) or 'none'}"
         )
-    if name:
-        return {name: config.clusters[name]}
-    return dict(config.clusters) or {"local": ClusterConfig()}
+    return {name: config.clusters[name]}

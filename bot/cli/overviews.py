@@ -10,7 +10,7 @@ from typing import NoReturn
 
 import click
 
-from bot.cli.live import connected
+from bot.cli.live import Clusters, on_clusters
 from bot.cli.messages import message_lines
 from bot.config.clusters import ClusterConfig
 from diagnosis.case.inquiry import Inquiry, Round
@@ -31,12 +31,12 @@ Failure = tuple[str, Problem]
 def print_overviews(
     configs: Mapping[str, ClusterConfig], seconds: float, queue: str | None, as_json: bool
 ) -> NoReturn:
-    async def every() -> list[Overview | Failure]:
-        async with connected(configs) as clusters:
-            lookup = Lookup(seconds=seconds)
-            return await asyncio.gather(*(_ask(lookup, c, queue) for c in clusters.values()))
+    lookup = Lookup(seconds=seconds)
 
-    results = dict(zip(configs, asyncio.run(every()), strict=True))
+    async def every(clusters: Clusters) -> list[Overview | Failure]:
+        return await asyncio.gather(*(_ask(lookup, c, queue) for c in clusters.values()))
+
+    results = dict(zip(configs, on_clusters(configs, every), strict=True))
     if any(isinstance(result, Overview) for result in results.values()):
         # It is enough that one cluster has the queue.
         results = {

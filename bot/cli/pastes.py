@@ -1,8 +1,8 @@
 """Explains a file or standard input, with no cluster to ask."""
 
 import sys
-from collections.abc import Sequence
-from contextlib import nullcontext
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, nullcontext
 from datetime import UTC, datetime
 from io import BufferedReader, BytesIO
 from pathlib import Path
@@ -20,23 +20,37 @@ from diagnosis.report.pictures import is_picture, picture_source
 def explain_file(
     name: str, catalogue: Catalogue | None = None, sites: Sequence[Site] = ()
 ) -> tuple[Report, Inquiry | None]:
-    shown = "standard input" if name == "-" else name
     try:
         inquiry = read_file(name, catalogue, sites)
-    except OSError as error:
-        return problems.unreadable(shown, str(error.strerror).lower(), "Check the path."), None
     except Refused as refusal:
-        return problems.unreadable(shown, refusal.why, refusal.remedy), None
-    except bundle.BundleError as error:
-        return problems.unreadable(shown, str(error), "Save it again with `--save`."), None
+        return unreadable(name, refusal), None
     return settled(inquiry, catalogue), inquiry
 
 
-def read_file(name: str, catalogue: Catalogue | None, sites: Sequence[Site] = ()) -> Inquiry:
+def unreadable(name: str, refusal: Refused) -> Report:
+    return problems.unreadable(
+        "standard input" if name == "-" else name, refusal.why, refusal.remedy
+    )
+
+
+@contextmanager
+def opened(name: str) -> Iterator[BufferedReader]:
+    """The file, or standard input for "-". Any failure to read it is raised as `Refused`."""
     if name == "-" and sys.stdin.isatty():
         print("Paste the text, then press Enter and Ctrl-D.", file=sys.stderr)
     stdin = nullcontext(cast(BufferedReader, sys.stdin.buffer))
-    with stdin if name == "-" else Path(name).open("rb") as stream:
+    try:
+        with stdin if name == "-" else Path(name).open("rb") as stream:
+            yield stream
+    except OSError as error:
+        raise Refused(str(error.strerror).lower(), "Check the path.") from error
+    except bundle.BundleError as error:
+        raise Refused(str(error), "Save it again with `--save`.") from error
+
+
+def read_file(name: str, catalogue: Catalogue | None, sites: Sequence[Site] = ()) -> Inquiry:
+    """Raises `Refused`."""
+    with opened(name) as stream:
         if bundle.is_bundle(stream.peek(64)):
             if len(saved := stream.read(MAX_BYTES + 1)) > MAX_BYTES:
                 raise bundle.BundleError("it is larger than 100 MB")

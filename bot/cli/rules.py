@@ -93,14 +93,10 @@ def draft(file: Path, config: Path | None) -> None:
     """Print a draft signature for a site's pack, from a saved bundle or a log."""
     from bot.authoring.draft import NothingToDraft, draft_rule
     from bot.cli.pastes import read_file
-    from diagnosis.engine import bundle
     from diagnosis.engine.paste import Refused
 
     catalogue = read_catalogue(read_config(config))
     try:
-        inquiry = read_file(str(file), catalogue)
-        click.echo(draft_rule(inquiry, catalogue), nl=False)
-    except OSError as error:
-        fail(f"{file}: {error.strerror}")
-    except (bundle.BundleError, NothingToDraft, Refused) as error:
+        click.echo(draft_rule(read_file(str(file), catalogue), catalogue), nl=False)
+    except (NothingToDraft, Refused) as error:
         fail(f"{file}: {error}")

@@ -4,22 +4,12 @@ from pathlib import Path
 
 import click
 
-from bot.cli.options import (
-    chosen_clusters,
-    cluster_option,
-    config_option,
-    json_option,
-    read_config,
-    ssh_option,
-)
+from bot.cli.options import chosen_clusters, cluster_options, read_config
 
 
 @click.command()
 @click.argument("queue", required=False)
-@cluster_option
-@ssh_option
-@json_option
-@config_option
+@cluster_options
 def status(
     queue: str | None, cluster: str | None, ssh: str | None, as_json: bool, config: Path | None
 ) -> None:

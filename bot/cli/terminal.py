@@ -12,9 +12,10 @@ from diagnosis.report.as_json import to_json
 from diagnosis.report.display import bar_chart, evidence_table, footer, printable, rulings_table
 
 
-def print_reports(reports: Iterable[Report], as_json: bool, why: bool = False) -> NoReturn:
-    """Print the reports and exit. The status is 1 if any input had no answer."""
-    failed = False
+def print_reports(
+    reports: Iterable[Report], as_json: bool, why: bool = False, failed: bool = False
+) -> NoReturn:
+    """Print the reports and exit. The status is 1 if `failed`, or if any input had no answer."""
     for at, report in enumerate(reports):
         failed |= report.problem is not None
         for fault in report.faults:

@@ -3,7 +3,8 @@
 import asyncio
 import time
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import AsyncIterator, Callable, Mapping, Sequence
+from contextlib import asynccontextmanager
 from dataclasses import replace
 from operator import attrgetter
 
@@ -43,7 +44,9 @@ class Connector:
         self.name = name
         self.scheduler: str | None = config.scheduler
         self.config = config
-        self.runner = runner or _runner_for(config)
+        # Only the config can say so: a scheduler on Windows is never detected.
+        self.windows = scheduler_named(config.scheduler).windows
+        self.runner = runner or _runner_for(config, self.windows)
         self._observer = observer
         self._channels = asyncio.Semaphore(config.max_commands)
         self._described = alru_cache(1, ttl=_SITE_KEPT)(self.describe)
@@ -60,7 +63,7 @@ class Connector:
 
     async def site(self, deadline: float) -> Site:
         site = self.config.site(self.name)
-        if self._windows:
+        if self.windows:
             return site
         try:
             async with asyncio.timeout_at(deadline):
@@ -79,7 +82,7 @@ class Connector:
         request = wire.site_request(programs_to_seek(), self.config.profile)
         async with self._channels:
             capture = await self._send("site", "site", "site", request, self.config.timeout, 65536)
-        self._mounts = {value for name, value in facts_of(capture.text) if name == "mount"}
+        self._mounts = set(facts_of(capture.text)["mount"])
         return capture
 
     async def run(self, probes: Sequence[AnyProbe], deadline: float) -> dict[str, Capture]:
@@ -90,10 +93,6 @@ class Connector:
         await self._described.cache_close()
         await self._fetched.cache_close()
         await self.runner.close()
-
-    @property
-    def _windows(self) -> bool:
-        return scheduler_named(self.scheduler).windows
 
     async def _by_deadline(self, probe: AnyProbe, deadline: float) -> Capture:
         if asyncio.get_running_loop().time() >= deadline:
@@ -113,7 +112,7 @@ class Connector:
         return capture
 
     async def _in_turn(self, probe: AnyProbe) -> Capture:
-        disk = file_system(probe.path, self._mounts) if probe.path and not self._windows else ""
+        disk = file_system(probe.path, self._mounts) if probe.path and not self.windows else ""
         breaker = self._breakers[disk or probe.key.partition(" ")[0]]
         try:
             async with self._lanes[disk].place(self._channels) if disk else self._channels:
@@ -132,10 +131,9 @@ class Connector:
     async def _run_command(self, probe: Probe) -> Capture:
         spec, config = probe.spec, self.config
         timeout = max(spec.timeout or 0, config.timeout)
-        if self._windows:
-            request = wire.RemoteCommand(
-                (config.programs.get(probe.argv[0], probe.argv[0]), *probe.argv[1:])
-            )
+        if self.windows:
+            program, *arguments = probe.argv
+            request = wire.RemoteCommand((config.programs.get(program, program), *arguments))
         else:
             request = wire.probe_request(probe, config.profile, timeout if config.host else 0)
         capture = await self._send(
@@ -151,17 +149,11 @@ class Connector:
             return Capture(
                 probe.path, "", Outcome.DENIED, None, "its path is not a plain one", True
             )
-        timeout, limit = (
-            self.config.timeout,
-            (2 * MAX_LOG if probe.names else probe.size) + _FRAME_ALLOWANCE,
-        )
+        timeout, logged = self.config.timeout, f"log {probe.job} {probe.stream}"
+        limit = (2 * MAX_LOG if probe.names else probe.size) + _FRAME_ALLOWANCE
         request = wire.probe_request(probe, None, timeout if self.config.host else 0)
-        return wire.log_capture(
-            probe,
-            await self._send(
-                "log", f"log {probe.job} {probe.stream}", probe.key, request, timeout, limit
-            ),
-        )
+        capture = await self._send("log", logged, probe.key, request, timeout, limit)
+        return wire.log_capture(probe, capture)
 
     async def _send(
         self,
@@ -173,12 +165,10 @@ class Connector:
         limit: int,
     ) -> Capture:
         """`logged` has no arguments filled in, since a path may come from a private log."""
-        began, windows = time.monotonic(), self._windows
+        began = time.monotonic()
         try:
-            output = await self.runner.execute(
-                request.argv, request.stdin, timeout, limit, windows=windows
-            )
-            capture = (wire.unframed if windows else wire.unframe)(source, output)
+            output = await self.runner.execute(request.argv, request.stdin, timeout, limit)
+            capture = (wire.unframed if self.windows else wire.unframe)(source, output)
         except NoConnection as error:
             capture = Capture(source, "", error.outcome, None, str(error))
         seconds = time.monotonic() - began
@@ -191,15 +181,26 @@ class Connector:
         return capture
 
 
+@asynccontextmanager
+async def connectors(
+    configs: Mapping[str, ClusterConfig], observer: ProbeListener | None = None
+) -> AsyncIterator[dict[str, Connector]]:
+    clusters = {name: Connector(name, c, observer=observer) for name, c in configs.items()}
+    try:
+        yield clusters
+    finally:
+        await asyncio.gather(*(cluster.close() for cluster in clusters.values()))
+
+
 def _late(probe: AnyProbe) -> Capture:
     if isinstance(probe, LogProbe):
         return Capture(probe.path, outcome=Outcome.TIMED_OUT, status=None, private=True)
     return Capture(probe.key, outcome=Outcome.TIMED_OUT, status=None, private=probe.spec.private)
 
 
-def _runner_for(config: ClusterConfig) -> Runner:
+def _runner_for(config: ClusterConfig, windows: bool) -> Runner:
     if config.host is None:
         return LocalRunner()
     from bot.ssh.runner import SshRunner  # asyncssh is slow to import
 
-    return SshRunner(config)
+    return SshRunner(config, windows)

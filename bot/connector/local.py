@@ -12,7 +12,7 @@ from bot.connector.runner import Output, collect
 
 class LocalRunner:
     async def execute(
-        self, argv: Sequence[str], stdin: bytes, timeout: float, limit: int, *, windows: bool
+        self, argv: Sequence[str], stdin: bytes, timeout: float, limit: int
     ) -> Output:
         program = "/bin/sh" if argv[0] == "sh" else argv[0]
         try:

@@ -27,7 +27,7 @@ class Output:
 
 class Runner(Protocol):
     async def execute(
-        self, argv: Sequence[str], stdin: bytes, timeout: float, limit: int, *, windows: bool
+        self, argv: Sequence[str], stdin: bytes, timeout: float, limit: int
     ) -> Output:
         """Run one command, within `timeout` seconds and `limit` bytes. Raises `NoConnection`."""
 

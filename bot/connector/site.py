@@ -1,5 +1,6 @@
 """Fills in what a cluster's config leaves out, from what its login node says of itself."""
 
+from collections import defaultdict
 from dataclasses import replace
 from datetime import UTC, datetime
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
@@ -12,18 +13,21 @@ def programs_to_seek() -> list[str]:
     return sorted({p for s in all_schedulers() if not s.windows for p in s.programs})
 
 
-def facts_of(description: str) -> list[tuple[str, str]]:
-    return [line.partition(" ")[::2] for line in description.splitlines()]
+def facts_of(description: str) -> defaultdict[str, list[str]]:
+    """By the first word of a line, the rest of each such line."""
+    facts = defaultdict(list)
+    for name, _, value in (line.partition(" ") for line in description.splitlines()):
+        facts[name].append(value)
+    return facts
 
 
 def describe_site(site: Site, description: str) -> Site:
     facts = facts_of(description)
-    programs = {value for name, value in facts if name == "program"}
-    found = [scheduler.name for scheduler in installed(programs) if not scheduler.windows]
+    found = (scheduler.name for scheduler in installed(facts["program"]) if not scheduler.windows)
     return replace(
         site,
-        scheduler=site.scheduler or next(iter(found), None),
-        timezone=site.timezone or _zone(dict(facts).get("zone", ""), dict(facts).get("offset", "")),
+        scheduler=site.scheduler or next(found, None),
+        timezone=site.timezone or _zone("".join(facts["zone"]), "".join(facts["offset"])),
     )
 
 

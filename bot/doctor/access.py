@@ -1,15 +1,14 @@
 """Checks the way to a cluster: each SSH hop, the login shell, and the gate."""
 
-from collections.abc import AsyncIterator, Iterator
+from collections.abc import Collection
 
 from asyncssh import SSHClientConnection
 
 from bot.config.clusters import ClusterConfig
 from bot.connector.runner import NoConnection
-from bot.connector.site import facts_of
-from bot.doctor.result import Result
+from bot.doctor.result import Result, fail, ok, warn
 from bot.gate.script import fingerprint
-from bot.ssh.hops import abort_chain, connect_hop, plan_hops
+from bot.ssh.hops import Hop, abort_chain, connect_chain
 from diagnosis.case.case import Scheduler
 from diagnosis.model import Outcome
 
@@ -23,42 +22,39 @@ _REMEDIES = {
 }
 
 
-async def check_hops(config: ClusterConfig) -> AsyncIterator[Result]:
-    chain: list[SSHClientConnection] = []
+async def check_hops(config: ClusterConfig) -> list[Result]:
+    results = []
+
+    def logged_in(hop: Hop, connection: SSHClientConnection) -> None:
+        key = connection.get_server_host_key()
+        proof = f"host key {key.get_fingerprint()}" if key else "Kerberos"
+        results.append(ok(f"{hop.name}: logged in, verified by {proof}"))
+
     try:
-        for hop in plan_hops(config):
-            chain.append(
-                await connect_hop(hop, chain[-1] if chain else None, config.connect_timeout)
-            )
-            key = chain[-1].get_server_host_key()
-            proof = f"host key {key.get_fingerprint()}" if key else "Kerberos"
-            yield Result.ok(f"{hop.name}: logged in, verified by {proof}")
+        abort_chain(await connect_chain(config, logged_in))
     except NoConnection as error:
-        yield Result.fail(str(error), _REMEDIES[error.outcome])
-    finally:
-        abort_chain(chain)
+        results.append(fail(str(error), _REMEDIES[error.outcome]))
+    return results
 
 
-def check_programs(scheduler: Scheduler, description: str) -> Result:
-    found = {value for name, value in facts_of(description) if name == "program"}
+def check_programs(scheduler: Scheduler, found: Collection[str]) -> Result:
     missing = [program for program in scheduler.programs if program not in found]
     if scheduler.name and not missing:
-        return Result.ok(f"{scheduler.title} is on the PATH")
-    return Result.fail(
+        return ok(f"{scheduler.title} is on the PATH")
+    return fail(
         f"not on the PATH: {', '.join(missing) or 'any scheduler'}",
         "Set `profile` to the script that sets up the scheduler's commands. With a gate, source"
         " that script in authorized_keys instead.",
     )
 
 
-def check_gate(scheduler: Scheduler, description: str) -> Iterator[Result]:
-    gated = dict(value.split(" ", 1) for name, value in facts_of(description) if name == "gate")
+def check_gate(scheduler: Scheduler, gates: Collection[str]) -> Result:
+    gated = dict(gate.split(" ", 1) for gate in gates)
     install = "Install the output of `whyjob gate` on the login node. See docs/security.md."
     if not gated:
-        yield Result.warn("there is no gate, so the key could run anything", install)
-    elif scheduler.name not in gated:
-        yield Result.fail(f"the gate does not allow {scheduler.title or 'a scheduler'}", install)
-    elif gated[scheduler.name] != fingerprint(scheduler):
-        yield Result.fail("the gate was made by another version of whyjob", install)
-    else:
-        yield Result.ok(f"the gate is in place and current ({gated[scheduler.name]})")
+        return warn("there is no gate, so the key could run anything", install)
+    if scheduler.name not in gated:
+        return fail(f"the gate does not allow {scheduler.title or 'a scheduler'}", install)
+    if gated[scheduler.name] != fingerprint(scheduler):
+        return fail("the gate was made by another version of whyjob", install)
+    return ok(f"the gate is in place and current ({gated[scheduler.name]})")

@@ -1,8 +1,10 @@
 """What one of the doctor's checks found."""
 
+from collections.abc import Awaitable
 from dataclasses import dataclass
 from enum import StrEnum
-from typing import Self
+
+from handlers.ports.chat import ChatError
 
 
 class Status(StrEnum):
@@ -16,16 +18,25 @@ class Status(StrEnum):
 class Result:
     status: Status
     what: str
-    remedy: str | None = None
+    remedy: str = ""
 
-    @classmethod
-    def ok(cls, what: str) -> Self:
-        return cls(Status.OK, what)
 
-    @classmethod
-    def warn(cls, what: str, remedy: str) -> Self:
-        return cls(Status.WARN, what, remedy)
+def ok(what: str) -> Result:
+    return Result(Status.OK, what)
 
-    @classmethod
-    def fail(cls, what: str, remedy: str) -> Self:
-        return cls(Status.FAIL, what, remedy)
+
+def warn(what: str, remedy: str) -> Result:
+    return Result(Status.WARN, what, remedy)
+
+
+def fail(what: str, remedy: str = "") -> Result:
+    return Result(Status.FAIL, what, remedy)
+
+
+async def attempted(what: str, call: Awaitable[object], failure: Status = Status.FAIL) -> Result:
+    """Run a call as a check. If it raises `ChatError`, the error's text is the remedy."""
+    try:
+        await call
+    except ChatError as error:
+        return Result(failure, what, str(error))
+    return ok(what)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from bot.connector.cluster import Connector
-from bot.doctor.result import Result, Status
+from bot.doctor.result import Result, Status, fail, ok, warn
 from diagnosis.case.captures import FAULT, why_not
 from diagnosis.case.inquiry import Inquiry
 from diagnosis.engine import queries
@@ -45,10 +45,10 @@ class Trial:
         ]
         job_ids = job_ids or seen.sample_jobs
         if setting := await self.lookup.query(self.cluster, lambda i: queries.hidden_jobs(i, None)):
-            results.append(Result.warn(f"{setting} hides other users' jobs from me", _HIDDEN_JOBS))
+            results.append(warn(f"{setting} hides other users' jobs from me", _HIDDEN_JOBS))
         elif not job_ids:
             remedy = "Add `--job ID` with the id of another user's job that has ended."
-            results.append(Result.warn("I found no job to try", remedy))
+            results.append(warn("I found no job to try", remedy))
         for job_id in job_ids:
             answer = await self.lookup.job(self.cluster, job_id, deep=True)
             if answer.inquiry is None or answer.report.problem:
@@ -75,9 +75,9 @@ def _commands(inquiry: Inquiry) -> Iterator[Result]:
             continue
         shown = _short_name(key)
         if capture.outcome is Outcome.OK:
-            yield Result.ok(f"`{shown}` works")
+            yield ok(f"`{shown}` works")
         else:
-            yield Result.warn(f"`{shown}`: {why_not(capture)}", _remedy(capture))
+            yield warn(f"`{shown}`: {why_not(capture)}", _remedy(capture))
 
 
 def _short_name(command: str) -> str:
@@ -99,32 +99,32 @@ def _remedy(capture: Capture) -> str:
 def _parsed(seen: ParserCheck) -> Iterator[Result]:
     sized = [host for host in seen.hosts if host.total.get(CPUS)]
     if sized:
-        yield Result.ok(
+        yield ok(
             f"read the sizes of {len(sized)} of {len(seen.hosts)} hosts, and {seen.queues} queues"
         )
     elif seen.hosts_expected:
-        yield Result.fail("I could read no host from the scheduler's output", "")
-    yield from (Result.fail(f"could not check {fault}", "") for fault in seen.faults)
+        yield fail("I could read no host from the scheduler's output")
+    yield from (fail(f"could not check {fault}") for fault in seen.faults)
 
 
 def _not_seen(report: Report) -> Result:
     finding = report.findings[0]
     if report.unseen:
-        return Result.warn(finding.summary, "The setting that hides it is named above.")
+        return warn(finding.summary, "The setting that hides it is named above.")
     if report.problem is Problem.NOT_FOUND:
         remedy = "If it exists, the site hides other users' jobs. Let this account see them."
-        return Result.fail(finding.summary, remedy)
-    return Result.fail(f"{finding.summary} {finding.detail or ''}".strip(), finding.fixes[0].text)
+        return fail(finding.summary, remedy)
+    return fail(f"{finding.summary} {finding.detail or ''}".strip(), finding.fixes[0].text)
 
 
 def _understood(report: Report) -> Iterator[Result]:
     job, cause = report.job, report.findings[0].cause
     if job is None or job.state is State.UNKNOWN or not job.owner or cause == Cause.UNKNOWN:
-        yield Result.fail(f"I could not make sense of {job.label.lower() if job else 'a job'}", "")
+        yield fail(f"I could not make sense of {job.label.lower() if job else 'a job'}")
     else:
-        yield Result.ok(f"job {job.id} of {job.owner} is visible: {job.state}, {cause}")
+        yield ok(f"job {job.id} of {job.owner} is visible: {job.state}, {cause}")
     faults = (note for note in report.not_checked if FAULT in note)
-    yield from (Result.fail(f"could not check {fault}", "") for fault in faults)
+    yield from (fail(f"could not check {fault}") for fault in faults)
 
 
 def _logs(inquiry: Inquiry) -> Iterator[Result]:
@@ -132,7 +132,7 @@ def _logs(inquiry: Inquiry) -> Iterator[Result]:
         if not key.startswith("log "):
             continue
         if capture.usable:
-            yield Result.ok(f"the log of job {key.split()[1]} is readable")
+            yield ok(f"the log of job {key.split()[1]} is readable")
         elif capture.outcome is not Outcome.NO_SUCH_FILE:
             remedy = _CLOSED_HOMES if capture.errors == CLOSED else "Users are asked to paste it."
-            yield Result.warn(f"{capture.source}: {why_not(capture)}", remedy)
+            yield warn(f"{capture.source}: {why_not(capture)}", remedy)

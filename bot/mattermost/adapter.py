@@ -2,16 +2,15 @@
 
 import asyncio
 import hmac
-from collections.abc import Sequence
 from functools import partial
 
 import structlog
 from aiohttp import web
 
-from bot.chat.adapter import Check
 from bot.config.platforms import MattermostSettings
+from bot.doctor.result import Result
 from bot.mattermost import buttons, reading
-from bot.mattermost.api import MattermostApi
+from bot.mattermost.api import Json, MattermostApi
 from bot.mattermost.chat import MattermostChat
 from bot.mattermost.check import check_mattermost
 from bot.mattermost.stream import Stream
@@ -64,12 +63,11 @@ class MattermostAdapter:
                 press.set_result("")
         await self._api.close()
 
-    async def check(
-        self, channels: Sequence[str] = (), groups: Sequence[str] = (), by_email: bool = False
-    ) -> list[Check]:
-        return await check_mattermost(
-            self._settings, self._api, self.chat, channels, groups, by_email
-        )
+    async def own_channels(self) -> list[Json]:
+        return await self._api.own_channels()
+
+    async def check(self, by_email: bool) -> list[Result]:
+        return await check_mattermost(self._settings, self._api, self.chat, by_email)
 
     async def _on_command(self, request: web.Request) -> web.Response:
         try:

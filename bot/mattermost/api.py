@@ -1,16 +1,15 @@
 """Calls Mattermost's REST API. Each error says what to do about it."""
 
-from collections.abc import Awaitable, Callable
-from typing import Any, TypeVar
+import json
+from typing import Any
 
 import httpx
 
 from bot.chat import network
-from bot.chat.retry import no_answer, raise_if_temporary, with_retries
+from bot.chat.retry import with_retries
 from bot.config.platforms import MattermostSettings
 from handlers.ports.chat import ChatError, NotAMember
 
-T = TypeVar("T")
 Json = dict[str, Any]
 
 
@@ -22,41 +21,38 @@ class MattermostApi:
     def __init__(self, settings: MattermostSettings) -> None:
         self.url = settings.url.removesuffix("/api/v4")
         self.headers = {"Authorization": f"Bearer {settings.token.get_secret_value()}"}
-        self._http = network.http_client(self.url)
+        self._http = network.HttpClient("Mattermost", self.url)
 
     async def close(self) -> None:
-        await self._http.aclose()
+        await self._http.close()
 
     async def get(self, path: str, **query: str | int) -> Any:
-        return await self._request("GET", f"/api/v4{path}", _json, params=query)
+        return _json(await self._request("GET", f"/api/v4{path}", params=query))
 
     async def own_channels(self) -> list[Json]:
-        return await self._request("GET", "/api/v4/users/me/channels", _channels)
+        body = (await self._request("GET", "/api/v4/users/me/channels")).strip()
+        # If the bot is in no channel, the server sends "[" and an error, which is not valid JSON.
+        return [] if body.startswith(b"[") and not body.endswith(b"]") else list(_json(body))
 
     async def send(self, method: str, path: str, body: object) -> Any:
-        return await self._request(method, f"/api/v4{path}", _json, json=body)
+        return _json(await self._request(method, f"/api/v4{path}", json=body))
 
     async def respond(self, hook: str, body: Json) -> None:
-        await self._request("POST", f"/hooks/commands/{hook}", httpx.Response.aread, json=body)
+        await self._request("POST", f"/hooks/commands/{hook}", json=body)
 
     async def download(self, file_id: str, limit: int) -> bytes:
-        path = f"/api/v4/files/{file_id}"
-        return await self._request("GET", path, lambda r: network.read_file(r, limit))
+        return await self._request("GET", f"/api/v4/files/{file_id}", limit)
 
     async def _request(
-        self, method: str, path: str, read: Callable[[httpx.Response], Awaitable[T]], **parts: Any
-    ) -> T:
-        async def attempt() -> T:
+        self, method: str, path: str, limit: int | None = None, **parts: Any
+    ) -> bytes:
+        async def attempt() -> bytes:
             request = self._http.stream(method, self.url + path, headers=self.headers, **parts)
-            try:
-                async with request as response:
-                    raise_if_temporary("Mattermost", response.status_code, response.headers)
-                    if not response.is_success:
-                        await response.aread()
-                        raise _refusal(path, response)
-                    return await read(response)
-            except httpx.HTTPError as error:
-                raise no_answer("Mattermost", error) from error
+            async with request as response:
+                if not response.is_success:
+                    await response.aread()
+                    raise _refusal(path, response)
+                return await network.read_body(response, limit)
 
         return await with_retries(attempt)
 
@@ -64,18 +60,11 @@ class MattermostApi:
 _WRONG_ADDRESS = "An administrator must check MATTERMOST_URL."
 
 
-async def _json(response: httpx.Response) -> Any:
-    await response.aread()
+def _json(body: bytes) -> Any:
     try:
-        return response.json()
+        return json.loads(body)
     except ValueError:
         raise ChatError(f"The reply did not come from Mattermost's API. {_WRONG_ADDRESS}") from None
-
-
-async def _channels(response: httpx.Response) -> list[Json]:
-    # If the bot is in no channel, the server sends "[" and an error, which is not valid JSON.
-    body = (await response.aread()).strip()
-    return [] if body.startswith(b"[") and not body.endswith(b"]") else list(await _json(response))
 
 
 def _refusal(path: str, response: httpx.Response) -> ChatError:

@@ -11,7 +11,7 @@ from bot.assembly import build_bot
 from bot.config.clusters import ClusterConfig
 from bot.config.file import Config
 from bot.config.platforms import Environment
-from bot.connector.cluster import Connector
+from bot.connector.cluster import Connector, connectors
 from bot.service.metrics import Metrics
 from bot.service.platforms import adapter_for
 from bot.service.running import running
@@ -24,25 +24,21 @@ _SIGNALS = signal.SIGTERM, signal.SIGINT
 
 async def serve(
     config: Config,
-    clusters: Mapping[str, ClusterConfig],
+    configs: Mapping[str, ClusterConfig],
     platforms: Sequence[Environment],
     logs: str | None,
     address: tuple[str, int],
     metrics: Metrics,
 ) -> None:
     async with AsyncExitStack() as stack:
-        connectors = {
-            name: Connector(name, cluster, observer=metrics.probe)
-            for name, cluster in clusters.items()
-        }
-        for connector in connectors.values():
-            stack.push_async_callback(connector.close)
+        clusters = await stack.enter_async_context(connectors(configs, metrics.probe))
+        for connector in clusters.values():
             stack.callback(asyncio.create_task(_warm_up(connector, config.deadline)).cancel)
-        bot = build_bot(config, connectors, logs=logs, observer=metrics)
+        bot = build_bot(config, clusters, logs=logs, observer=metrics)
         adapters = [adapter_for(settings) for settings in platforms]
         port = await stack.enter_async_context(running(bot, adapters, metrics, address))
         names = [adapter.chat.platform for adapter in adapters]
-        await _until_told_to_stop(platforms=names, clusters=list(connectors), port=port)
+        await _until_told_to_stop(platforms=names, clusters=list(clusters), port=port)
     log.info("service.stopped")
 
 

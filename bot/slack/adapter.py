@@ -3,7 +3,7 @@
 import asyncio
 import logging
 import re
-from collections.abc import Sequence
+from collections.abc import Awaitable, Callable
 
 from aiohttp import web
 from slack_bolt.adapter.aiohttp import to_aiohttp_response, to_bolt_request
@@ -12,8 +12,8 @@ from slack_bolt.async_app import AsyncAck, AsyncApp
 from slack_bolt.authorization import AuthorizeResult
 from slack_sdk.socket_mode.aiohttp import SocketModeClient
 
-from bot.chat.adapter import Check
 from bot.config.platforms import SlackSettings
+from bot.doctor.result import Result
 from bot.slack import reading
 from bot.slack.api import SlackApi
 from bot.slack.chat import SlackChat
@@ -65,10 +65,12 @@ class SlackAdapter:
     async def close(self) -> None:
         await self._api.close()
 
-    async def check(
-        self, channels: Sequence[str] = (), groups: Sequence[str] = (), by_email: bool = False
-    ) -> list[Check]:
-        return await check_slack(self._settings, self._api, self.chat, channels, groups)
+    async def own_channels(self) -> list[Json]:
+        kinds = "public_channel,private_channel"
+        return await self._api.pages("users.conversations", "channels", types=kinds)
+
+    async def check(self, by_email: bool) -> list[Result]:
+        return await check_slack(self._settings, self._api, self.chat.scopes)
 
     async def _on_request(self, request: web.Request) -> web.Response:
         if self._app is None:
@@ -98,39 +100,23 @@ class SlackAdapter:
             process_before_response=True,
         )
 
-        async def deliver(event: Event | None, ack: AsyncAck) -> None:
-            if event:
-                await receiver(self.chat, event)
-            await ack()
+        def listener(
+            read: Callable[[Json, reading.Identity], Event | None],
+        ) -> Callable[..., Awaitable[None]]:
+            async def deliver(body: Json, ack: AsyncAck) -> None:
+                if event := read(body, me):
+                    await receiver(self.chat, event)
+                await ack()
+
+            return deliver
 
         # Every event is matched, because Slack sends again what is not acknowledged.
-        @app.event(_ANY)
-        async def on_event(event: Json, ack: AsyncAck) -> None:
-            read = _EVENTS.get(event["type"])
-            await deliver(read(event, me) if read else None, ack)
-
+        app.event(_ANY)(listener(reading.event_of))
         # Any name, since a site may rename the command.
-        @app.command(_ANY)
-        async def on_command(body: Json, ack: AsyncAck) -> None:
-            await deliver(reading.command(body, me), ack)
-
-        @app.message_shortcut(_ANY)
-        async def on_shortcut(body: Json, ack: AsyncAck) -> None:
-            await deliver(reading.shortcut(body, me), ack)
-
-        @app.block_action(_ANY)
-        async def on_press(body: Json, ack: AsyncAck) -> None:
-            await deliver(reading.pressed(body), ack)
-
+        app.command(_ANY)(listener(reading.command))
+        app.message_shortcut(_ANY)(listener(reading.shortcut))
+        app.block_action(_ANY)(listener(reading.pressed))
         return app
-
-
-_EVENTS = {
-    "message": reading.posted,
-    "app_mention": reading.posted,
-    "app_home_opened": reading.home_opened,
-    "reaction_added": reading.reacted,
-}
 
 
 async def _keep_connected(socket: SocketModeClient) -> None:

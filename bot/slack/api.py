@@ -1,7 +1,6 @@
 """Calls Slack's Web API and downloads its files. Each error says what to do about it."""
 
 import json
-from collections.abc import AsyncIterator
 from typing import Any
 
 import aiohttp
@@ -35,7 +34,7 @@ class SlackApi:
     def __init__(self, settings: SlackSettings) -> None:
         self._token = settings.bot_token.get_secret_value()
         self._url = httpx.URL(settings.api_url)
-        self._http = network.http_client(settings.api_url)
+        self._http = network.HttpClient("Slack", settings.api_url)
         self._session = aiohttp.ClientSession(timeout=aiohttp.ClientTimeout(network.TIMEOUT))
         self.client = AsyncWebClient(
             self._token,
@@ -49,13 +48,10 @@ class SlackApi:
 
     async def close(self) -> None:
         await self._session.close()
-        await self._http.aclose()
+        await self._http.close()
 
     async def call(self, method: str, **arguments: Any) -> AsyncSlackResponse:
-        async def attempt() -> AsyncSlackResponse:
-            return await self.call_once(method, **arguments)
-
-        return await with_retries(attempt)
+        return await with_retries(self.call_once, method, **arguments)
 
     async def call_once(self, method: str, token: str = "", **arguments: Any) -> AsyncSlackResponse:
         # Send a form, because the methods that only read do not accept JSON.
@@ -75,35 +71,26 @@ class SlackApi:
         except (aiohttp.ClientError, TimeoutError) as error:
             raise no_answer("Slack", error) from error
 
-    async def pages(self, method: str, field: str, **arguments: Any) -> AsyncIterator[Json]:
-        cursor = None
+    async def pages(self, method: str, field: str, **arguments: Any) -> list[Json]:
+        entries, cursor = [], None
         for _ in range(_MOST_PAGES):
             page = await self.call(method, limit=200, cursor=cursor, **arguments)
-            for entry in page[field]:
-                yield entry
+            entries += page[field]
             if not (cursor := (page["response_metadata"] or {}).get("next_cursor")):
-                return
+                break
+        return entries
 
     async def respond(self, url: str, payload: Json) -> None:
         async def attempt() -> None:
-            try:
-                response = await self._http.post(self._checked_url(url), json=payload)
-            except httpx.HTTPError as error:
-                raise no_answer("Slack", error) from error
-            raise_if_temporary("Slack", response.status_code, response.headers)
+            async with self._http.stream("POST", self._checked_url(url), json=payload) as response:
+                await response.aread()
             if not response.is_success:
                 raise ChatError("Slack does not let me reply to that again. Ask me again.")
 
         await with_retries(attempt)
 
     async def download(self, url: str, limit: int) -> bytes:
-        async def attempt() -> bytes:
-            try:
-                return await self._fetch(url, limit)
-            except httpx.HTTPError as error:
-                raise no_answer("Slack", error) from error
-
-        return await with_retries(attempt)
+        return await with_retries(self._fetch, url, limit)
 
     async def _fetch(self, url: str, limit: int) -> bytes:
         headers = {"Authorization": f"Bearer {self._token}"}
@@ -112,14 +99,13 @@ class SlackApi:
             signed = redirects > 0 and url.startswith(_FILE_HOST)
             address, sent = (httpx.URL(url), {}) if signed else (self._checked_url(url), headers)
             async with self._http.stream("GET", address, headers=sent) as response:
-                raise_if_temporary("Slack", response.status_code, response.headers)
                 if response.next_request:
                     url = str(response.next_request.url)
                     continue
                 # Without the right to a file, Slack redirects to its login page, with status 200.
                 html = response.headers.get("Content-Type", "").startswith("text/html")
                 if response.is_success and not (html and redirects):
-                    return await network.read_file(response, limit)
+                    return await network.read_body(response, limit)
                 break
         raise ChatError("Slack would not give it to me (I may lack the scope files:read)")
 

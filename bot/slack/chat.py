@@ -27,13 +27,14 @@ class SlackChat(Directory):
         self._trusts_email = trusts_email
         self._api = api
         self.me = Identity()
+        self.scopes: frozenset[str] = frozenset()
         self._locks: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
 
-    async def log_in(self) -> frozenset[str]:
-        """Find out the bot's own ids, and return its scopes."""
+    async def log_in(self) -> None:
+        """Find out the bot's own ids and scopes."""
         me = await self._api.call("auth.test")
         self.me = Identity(me["user_id"], me["bot_id"], me["team_id"], me["enterprise_id"])
-        return frozenset(me.headers.get("X-OAuth-Scopes", "").replace(",", " ").split())
+        self.scopes = frozenset(me.headers.get("X-OAuth-Scopes", "").replace(",", " ").split())
 
     async def post(self, place: Place, message: Message, key: str | None = None) -> str:
         nonce, may_have_posted = uuid4().hex, False
@@ -168,24 +169,14 @@ class SlackChat(Directory):
         raise ChatError("I cannot find that message. Paste its text to me instead.")
 
     async def _replies(self, place: Place) -> list[Json]:
-        pages = self._api.pages(
-            "conversations.replies",
-            "messages",
-            channel=place.channel,
-            ts=place.thread,
-            include_all_metadata=True,
-        )
-        return [message async for message in pages]
+        return await self._messages("conversations.replies", channel=place.channel, ts=place.thread)
 
     async def _history(self, channel: str, since: datetime) -> list[Json]:
-        pages = self._api.pages(
-            "conversations.history",
-            "messages",
-            channel=channel,
-            oldest=f"{since.timestamp():.6f}",
-            include_all_metadata=True,
-        )
-        return [message async for message in pages][::-1]
+        oldest = f"{since.timestamp():.6f}"
+        return (await self._messages("conversations.history", channel=channel, oldest=oldest))[::-1]
+
+    async def _messages(self, method: str, **where: str | None) -> list[Json]:
+        return await self._api.pages(method, "messages", include_all_metadata=True, **where)
 
     async def _find(self, place: Place, nonce: str) -> str | None:
         if place.thread:

@@ -9,6 +9,7 @@ from bot.slack.render import Json
 from handlers.ports.chat import (
     Attachment,
     Command,
+    Event,
     HomeOpened,
     Place,
     Post,
@@ -126,6 +127,17 @@ def _leaf_text(leaf: Json) -> str:
     return str(leaf.get("text") or leaf.get("url") or "")
 
 
+def event_of(body: Json, me: Identity) -> Event | None:
+    match found := body["event"]:
+        case {"type": "message" | "app_mention"}:
+            return posted(found, me)
+        case {"type": "reaction_added"}:
+            return reacted(found, me)
+        case {"type": "app_home_opened", "tab": "home"}:
+            return HomeOpened(found["event_ts"], Place(found["channel"]), found["user"])
+    return None
+
+
 def posted(event: Json, me: Identity) -> Posted | None:
     """Read a `message` or an `app_mention` event. A mention in a channel arrives as both."""
     changed = event.get("subtype") == "message_changed"
@@ -150,12 +162,6 @@ def reacted(event: Json, me: Identity) -> Reacted | None:
     return Reacted(item["channel"], item["ts"], event["user"], emoji)
 
 
-def home_opened(event: Json, _: Identity) -> HomeOpened | None:
-    if event.get("tab") != "home":
-        return None
-    return HomeOpened(event["event_ts"], Place(event["channel"]), event["user"])
-
-
 def command(body: Json, me: Identity) -> Command:
     text = typed(body.get("text", ""), me)
     place = Place(body["channel_id"])
@@ -167,13 +173,10 @@ def shortcut(body: Json, me: Identity) -> Shortcut:
     return Shortcut(post, body["user"]["id"], _respond_to(body, post.thread))
 
 
-def pressed(body: Json) -> Pressed:
+def pressed(body: Json, _: Identity) -> Pressed:
     container, action = body["container"], body["actions"][0]
-    user, name, value = (
-        body["user"]["id"],
-        action["action_id"].partition(".")[0],
-        action.get("value", ""),
-    )
+    user, name = body["user"]["id"], action["action_id"].partition(".")[0]
+    value = action.get("value", "")
     if container.get("type") == "view":
         # The Home tab is in no channel, so `show_home` stores the channel to answer in.
         place = Place(body["view"]["private_metadata"])

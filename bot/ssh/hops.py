@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -14,6 +15,8 @@ from bot.config.clusters import ClusterConfig
 from bot.connector.runner import NoConnection
 from bot.ssh.openssh import resolve
 from diagnosis.model import Outcome
+
+Chain = list[asyncssh.SSHClientConnection]
 
 MOST_HOPS = 8
 _DEFAULT_KNOWN_HOSTS = ("~/.ssh/known_hosts", "/etc/ssh/ssh_known_hosts")
@@ -121,7 +124,7 @@ def _own_ssh_config() -> list[Path]:
     return [path for path in [Path("~/.ssh/config").expanduser()] if path.is_file()]
 
 
-async def connect_hop(
+async def _connect_hop(
     hop: Hop, through: asyncssh.SSHClientConnection | None, timeout: float
 ) -> asyncssh.SSHClientConnection:
     try:
@@ -141,19 +144,22 @@ async def connect_hop(
         raise NoConnection(Outcome.UNREACHABLE, f"{hop.name}: {error}") from error
 
 
-async def connect_chain(config: ClusterConfig) -> list[asyncssh.SSHClientConnection]:
-    chain: list[asyncssh.SSHClientConnection] = []
+async def connect_chain(
+    config: ClusterConfig, on_hop: Callable[[Hop, asyncssh.SSHClientConnection], None] | None = None
+) -> Chain:
+    chain: Chain = []
     try:
         for hop in await asyncio.to_thread(plan_hops, config):
-            chain.append(
-                await connect_hop(hop, chain[-1] if chain else None, config.connect_timeout)
-            )
+            through = chain[-1] if chain else None
+            chain.append(await _connect_hop(hop, through, config.connect_timeout))
+            if on_hop:
+                on_hop(hop, chain[-1])
     except BaseException:
         abort_chain(chain)
         raise
     return chain
 
 
-def abort_chain(chain: list[asyncssh.SSHClientConnection]) -> None:
+def abort_chain(chain: Chain) -> None:
     for connection in reversed(chain):
         connection.abort()

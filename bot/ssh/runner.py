@@ -12,7 +12,7 @@ from tenacity import retry, retry_if_exception, stop_after_attempt, wait_random_
 
 from bot.config.clusters import ClusterConfig
 from bot.connector.runner import NoConnection, Output, Read, collect
-from bot.ssh.hops import abort_chain, connect_chain
+from bot.ssh.hops import Chain, abort_chain, connect_chain
 from diagnosis.model import Outcome
 
 log = structlog.get_logger()
@@ -21,8 +21,6 @@ log = structlog.get_logger()
 _RECONNECT_PAUSE = 2.0
 # Seconds for the commands on a retired connection to finish.
 _RETIRED_SECONDS = 60
-
-Chain = list[asyncssh.SSHClientConnection]
 
 
 class _Lost(NoConnection):
@@ -54,8 +52,10 @@ def _acknowledged(read: Read, connection: asyncssh.SSHClientConnection) -> Read:
 
 
 class SshRunner:
-    def __init__(self, config: ClusterConfig) -> None:
+    def __init__(self, config: ClusterConfig, windows: bool) -> None:
         self._config = config
+        # Windows OpenSSH hands the line to cmd.exe, which knows no single quotes.
+        self._join = subprocess.list2cmdline if windows else shlex.join
         self._connecting: asyncio.Task[Chain] | None = None
         self._chain: Chain = []
         self._retired: Chain = []
@@ -70,14 +70,12 @@ class SshRunner:
         reraise=True,
     )
     async def execute(
-        self, argv: Sequence[str], stdin: bytes, timeout: float, limit: int, *, windows: bool
+        self, argv: Sequence[str], stdin: bytes, timeout: float, limit: int
     ) -> Output:
         chain = await self._connected()
-        # Windows OpenSSH hands the line to cmd.exe, which knows no single quotes.
-        command = subprocess.list2cmdline(argv) if windows else shlex.join(argv)
         try:
             async with asyncio.timeout(self._config.connect_timeout):
-                process = await chain[-1].create_process(command, encoding=None)
+                process = await chain[-1].create_process(self._join(argv), encoding=None)
         except TimeoutError as error:
             # A frozen jump host leaves the connection looking open.
             abort_chain(chain)

@@ -152,9 +152,9 @@ class HungScratch(LocalRunner):
     def __init__(self):
         self.released, self.hung = asyncio.Event(), 0
 
-    async def execute(self, argv, stdin, *limits, windows):
+    async def execute(self, argv, stdin, *limits):
         if not stdin.startswith(b"/scratch") and "/scratch" not in argv:
-            return await super().execute(argv, stdin, *limits, windows=windows)
+            return await super().execute(argv, stdin, *limits)
         self.hung += 1
         await self.released.wait()
         return Output(timed_out=True)

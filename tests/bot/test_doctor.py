@@ -35,7 +35,7 @@ async def test_staff_given_by_name_are_noticed(tmp_path, monkeypatch, platform):
         for name, value in fake.environment().items():
             monkeypatch.setenv(name, value)
         text = f'staff.users = ["{fake.id("carol")}", "bob"]\nsupport.channels = ["~general"]'
-        results = [result async for result in check_chat(config_in(tmp_path, text))]
+        results = await check_chat(config_in(tmp_path, text))
     assert [r.what for r in results if r.status != "ok"] == [f"{platform.title()}: staff bob"]
 
 

@@ -2,6 +2,7 @@
 
 import pytest
 
+from bot.doctor.service import check_platform
 from handlers.ports.chat import ChatError, Place
 from handlers.ports.message import Code, Mention, Message, paragraph
 from handlers.settings import Settings
@@ -17,7 +18,7 @@ mattermost_only = pytest.mark.parametrize("chat", ["mattermost"], indirect=True)
 async def failed_checks(chat, *arguments, **named):
     (adapter,) = adapters_for(chat)
     try:
-        return [check for check in await adapter.check(*arguments, **named) if not check.ok]
+        return [c for c in await check_platform(adapter, *arguments, **named) if c.status != "ok"]
     finally:
         await adapter.close()
 
@@ -116,7 +117,7 @@ async def test_the_doctor_names_each_setting_of_the_server(chat):
     failed = await failed_checks(chat, ["general"], [group], by_email=True)
     words = "ShowEmailAddress", "Autocomplete", "/invite", "Enable Group Mention"
     assert all(word in check.remedy for word, check in zip(words, failed, strict=True))
-    assert [check.needed for check in failed] == [True, False, True, True]
+    assert [check.status for check in failed] == ["fail", "warn", "fail", "fail"]
 
 
 @mattermost_only

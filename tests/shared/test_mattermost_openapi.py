@@ -6,6 +6,7 @@ import pytest
 import yaml
 from jsonschema import Draft4Validator
 
+from bot.doctor.service import check_platform
 from handlers.ports.chat import ChatError, Place
 from handlers.ports.message import Button, Message
 from tests.fakes.chat.mattermost import FakeMattermost
@@ -45,7 +46,7 @@ async def every_call(server):
         await chat.recent(general, NOW)
         await chat.person(server.id("bob"))
         await chat.channel(general)
-        await adapter.check(["general"], [server.add_group("staff", ["bob"])])
+        await check_platform(adapter, ["general"], [server.add_group("staff", ["bob"])])
         with pytest.raises(ChatError):
             await chat.read(general, "gone")
         server.forget_connection()

@@ -6,6 +6,7 @@ import time
 import pytest
 
 from bot.chat import retry
+from bot.doctor.service import check_platform
 from handlers.ports.chat import Channel, ChatError, NotAMember, Person, Place, Reacted
 from handlers.ports.message import Anchor, Button, Code, Mention, Message, Paragraph
 from tests.fakes.chat.platform import until
@@ -238,9 +239,11 @@ async def test_what_is_said_while_the_socket_is_down_arrives_afterwards(fake, bo
 async def test_the_check_names_each_remedy_and_posts_nothing(fake):
     fake.add_channel("lobby", has_bot=False)
     (adapter,) = adapters_for(fake)
-    checks = await adapter.check(["#general", fake.id("general"), "lobby"], [fake.id("bob")])
+    checks = await check_platform(
+        adapter, ["#general", fake.id("general"), "lobby"], [fake.id("bob")]
+    )
     await adapter.close()
-    lobby, group = [check for check in checks if not check.ok]
+    lobby, group = [check for check in checks if check.status != "ok"]
     assert "/invite @whyjob in lobby" in lobby.remedy
     assert "group" in group.what
     assert not fake.posts
@@ -249,7 +252,7 @@ async def test_the_check_names_each_remedy_and_posts_nothing(fake):
 async def test_the_check_stops_at_a_wrong_token(fake):
     variable = {"slack": "SLACK_BOT_TOKEN", "mattermost": "MATTERMOST_TOKEN"}[fake.name]
     (adapter,) = adapters_for(fake, **{variable: "xoxb-revoked"})
-    (check,) = await adapter.check(["general"])
+    (check,) = await check_platform(adapter, ["general"])
     await adapter.close()
-    assert not check.ok
+    assert check.status == "fail"
     assert f"renew {variable}" in check.remedy

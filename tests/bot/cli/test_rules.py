@@ -62,8 +62,8 @@ def test_a_draft_in_the_sites_pack_answers_the_next_such_log(config, tmp_path):
     assert answer["findings"][0]["rule"] == "site.recall_of_files_failed"
 
 
-@pytest.mark.parametrize("command", ["check", "draft"])
-def test_a_missing_file_is_named(command, tmp_path):
+@pytest.mark.parametrize(("command", "why"), [("check", "No such file"), ("draft", "no such file")])
+def test_a_missing_file_is_named(command, why, tmp_path):
     result = run("rules", command, tmp_path / "nope")
     assert result.exit_code == 1
-    assert "nope: No such file" in result.output
+    assert f"nope: {why}" in result.output

@@ -7,6 +7,7 @@ import httpx
 import pytest
 import respx
 
+from bot.doctor.service import check_platform
 from bot.slack import adapter as slack_adapter
 from bot.slack.check import SCOPES
 from handlers.ports.chat import Attachment, ChatError, Place
@@ -114,7 +115,7 @@ async def test_a_missing_scope_is_named_with_its_remedy(slack, bot):
         await bot.chat.read(slack.id("general"), "1.1")
     assert (await bot.chat.person(slack.id("alice"))).email is None
     (adapter,) = adapters_for(slack)
-    (failed,) = [check for check in await adapter.check() if not check.ok]
+    (failed,) = [check for check in await check_platform(adapter) if check.status != "ok"]
     await adapter.close()
     assert "channels:history, users:read.email" in failed.remedy
 
