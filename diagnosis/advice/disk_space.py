@@ -48,7 +48,8 @@ def with_space(case: Case, job: Job, finding: Finding) -> Finding:
     if f"{folder}/".startswith(_NODE_LOCAL):
         case.could_not_check("the free space (the directory is local to the job's node)")
         return finding
-    disks, quotas = _disks(case, folder), _quotas(case, job, folder)
+    top = "/".join(folder.split("/")[:3])
+    disks, quotas = _disks(case, folder, top), _quotas(case, job, top)
     # Lustre is asked about this path alone, so its answer names no device.
     devices = {"", *(name for disk in disks for name in (disk.device, disk.where))}
     quotas = [quota for quota in quotas if quota.device in devices or not disks]
@@ -56,9 +57,7 @@ def with_space(case: Case, job: Job, finding: Finding) -> Finding:
         return finding
     gauge, sentence = _verdict(job, disks, quotas)
     return replace(
-        finding,
-        detail=f"{sentence} {finding.detail or ''}".strip(),
-        evidence=(*finding.evidence, gauge.line),
+        finding.leading_with(sentence).adding(evidence=[gauge.line]),
         bars=(
             Bar("used", gauge.used, gauge.figure(gauge.used)),
             Bar("limit", gauge.limit, gauge.figure(gauge.limit)),
@@ -87,9 +86,9 @@ def _folder(finding: Finding) -> str | None:
     return None
 
 
-def _disks(case: Case, folder: str) -> list[_Gauge]:
+def _disks(case: Case, folder: str, top: str) -> list[_Gauge]:
     """The folder may be closed to the bot's account; its top is on the same file system."""
-    for path in dict.fromkeys((folder, "/".join(folder.split("/")[:3]))):
+    for path in dict.fromkeys((folder, top)):
         blocks = case.attempt(probes.FREE_SPACE, path=path)
         inodes = case.attempt(probes.FREE_INODES, path=path)
         if blocks is None:
@@ -110,8 +109,7 @@ def _df(lines: Sequence[Line], files: bool) -> Iterator[_Gauge]:
             yield _Gauge(fields[0], fields[5], used * unit, (used + free) * unit, files, line)
 
 
-def _quotas(case: Case, job: Job, folder: str) -> list[_Gauge]:
-    top = "/".join(folder.split("/")[:3])
+def _quotas(case: Case, job: Job, top: str) -> list[_Gauge]:
     local = case.attempt(probes.QUOTA, user=job.owner)
     lustre = case.attempt(probes.LUSTRE_QUOTA, user=job.owner, path=top)
     gpfs = case.attempt(probes.GPFS_QUOTA, user=job.owner)

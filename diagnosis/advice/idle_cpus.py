@@ -3,15 +3,17 @@
 from dataclasses import replace
 
 from diagnosis.case.case import Case
-from diagnosis.model import CPUS, Cause, Finding, Fix, Job
+from diagnosis.model import CPUS, MEMORY, Cause, Finding, Fix, Job
 from diagnosis.text import units
 
-_A_FRACTION = 0.4
-_WORTH_SAVING = 2
+# A request is called too large when the job used at most this share of it, and at least so much
+# would be saved.
+A_FRACTION = 0.4
+WORTH_SAVING = {MEMORY: units.GB, "walltime": units.HOUR, CPUS: 2}
 
 
 def mostly_idle(asked: float, busy: float) -> bool:
-    return busy <= asked * _A_FRACTION and asked - max(busy, 1) >= _WORTH_SAVING
+    return busy <= asked * A_FRACTION and asked - max(busy, 1) >= WORTH_SAVING[CPUS]
 
 
 def spread_advice(job: Job) -> str:

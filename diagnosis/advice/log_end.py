@@ -1,5 +1,6 @@
 """When only a job's exit code is known, says what its log shows or why it was not read."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 
 from diagnosis.case.captures import why_not
@@ -21,6 +22,14 @@ _OWN_ADVICE = Pattern(
 )
 
 
+def show_ends(logs: Iterable[str]) -> str:
+    return command("tail", "-n", 50, *map(path, logs))
+
+
+def shows_a_log(fix: Fix) -> bool:
+    return (fix.command or "").startswith("tail ")
+
+
 def with_log_outcome(case: Case, job: Job, finding: Finding) -> Finding:
     shallow = finding.cause == Cause.UNKNOWN or finding.basis is Basis.EXIT
     if not (shallow and case.live and job.id and job.state.ended):
@@ -29,8 +38,7 @@ def with_log_outcome(case: Case, job: Job, finding: Finding) -> Finding:
     closed = [log for log in logs if not log.usable and log.outcome is not Outcome.NO_SUCH_FILE]
     if closed:
         text = f"I could not read its log ({why_not(closed[0])}). Run this, and paste the result."
-        ask = Fix(text, command("tail", "-n", 50, path(closed[0].source)))
-        return replace(finding, fixes=(ask, *finding.fixes))
+        return finding.leading_with(fixes=[Fix(text, show_ends([closed[0].source]))])
     if (
         not logs
         or case.scheduler.windows
@@ -38,16 +46,12 @@ def with_log_outcome(case: Case, job: Job, finding: Finding) -> Finding:
     ):
         return finding
     if not any(log.usable for log in logs):
-        gone = f"I found no log at {logs[0].source}. {finding.detail or ''}"
-        return replace(finding, detail=gone.strip())
+        return finding.leading_with(f"I found no log at {logs[0].source}.")
     lines = [line for line in log_lines(case, job) if line.private and line.text.strip()]
     if not lines:
         return _told(finding, "Its log is empty.")
     shown = suspicious(lines) or [quote(line, "") for line in lines[-_LAST_LINES:]]
-    return replace(
-        _told(finding, "Its log names no error that I know."),
-        evidence=tuple(dict.fromkeys((*finding.evidence, *shown))),
-    )
+    return _told(finding, "Its log names no error that I know.").adding(evidence=shown)
 
 
 def with_last_words(case: Case, job: Job, finding: Finding) -> Finding:
@@ -63,10 +67,9 @@ def with_last_words(case: Case, job: Job, finding: Finding) -> Finding:
     fix = Fix("If that line gives the reason, fix what it names and submit the job again.")
     fix = _own_advice(said) or fix
     return replace(
-        finding,
+        finding.adding(evidence=[said]),
         summary=f"{how}. The last thing that it printed was: {bare(said)}",
         detail=None if job.exit_code else finding.detail,
-        evidence=tuple(dict.fromkeys((*finding.evidence, said))),
         fixes=(fix, *(finding.fixes or (Fix(finding.cause.fix),))),
     )
 
@@ -92,7 +95,6 @@ def _told(finding: Finding, sentence: str) -> Finding:
         "that fails, and its log shows which that is.",
         "set -ex",
     )
-    detail = f"{sentence} {finding.detail or ''}".strip()
     # Advice to read the log is of no use now. A command, such as one to resubmit, still is.
-    kept = (fix for fix in finding.fixes if fix.command and not fix.command.startswith("tail "))
-    return replace(finding, detail=detail, fixes=(trace, *kept))
+    kept = (fix for fix in finding.fixes if fix.command and not shows_a_log(fix))
+    return replace(finding.leading_with(sentence), fixes=(trace, *kept))

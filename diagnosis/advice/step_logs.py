@@ -2,12 +2,12 @@
 
 from dataclasses import replace
 
+from diagnosis.advice.log_end import show_ends, shows_a_log
+from diagnosis.advice.subjects import lines_near
 from diagnosis.case.case import Case
 from diagnosis.judge.relations import VAGUE
 from diagnosis.model import Cause, Finding, Fix, Job
-from diagnosis.rules.job_log import log_lines
 from diagnosis.text.patterns import Pattern
-from diagnosis.text.shell import command, path
 
 # The wrapper may name the file this many lines from its complaint.
 REACH = 3
@@ -25,11 +25,9 @@ def with_step_log(case: Case, job: Job, finding: Finding) -> Finding:
     shallow = finding.cause in VAGUE or (finding.cause is Cause.APP_EXCEPTION and not finding.sure)
     if not shallow or not finding.evidence or finding.place is None:
         return finding
-    if any((fix.command or "").startswith("tail ") for fix in finding.fixes):
+    if any(map(shows_a_log, finding.fixes)):
         return finding
-    error = finding.evidence[0]
-    lines = log_lines(case, job)
-    near = [x for x in lines if x.source == error.source and abs(x.number - error.number) <= REACH]
+    near = lines_near(case, job, finding.evidence[0], REACH)
     failed = [line for line in near if _STEP_FAILED.search(line.text)]
     named = [*(x for way in _REDIRECTED for x in way.hits(failed)), *_NAMED.hits(near)]
     files = (match["path"] for _, match in named if not match["path"].startswith("/dev/"))
@@ -38,4 +36,4 @@ def with_step_log(case: Case, job: Job, finding: Finding) -> Finding:
     text = "The step that failed wrote its own messages to this file. Read its end, or paste it."
     # With a bare exit code, the other fixes only ask where that message is.
     others = () if finding.cause is Cause.APP_EXIT_CODE else finding.fixes
-    return replace(finding, fixes=(Fix(text, command("tail", "-n", 50, path(file))), *others))
+    return replace(finding, fixes=(Fix(text, show_ends([file])), *others))

@@ -1,10 +1,9 @@
 """Fits the fix of a common error to what it names: `docker` and `bwa` are missing differently."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 
 from diagnosis.case.case import Case
-from diagnosis.catalogue.hints import Hint, cause_hints, fix_for
+from diagnosis.catalogue.hints import cause_hints, fix_for
 from diagnosis.model import Finding, Job, Line
 from diagnosis.rules.job_log import log_lines
 from diagnosis.text.prefixes import message
@@ -20,11 +19,10 @@ def for_subject(case: Case, job: Job, finding: Finding, tool: str | None = None)
         return finding
     error = finding.evidence[0]
     text = message(error.text)
+    near = "\n".join(message(line.text[:600]) for line in lines_near(case, job, error, NEARBY))
     for hint in hints:
-        if (fix := fix_for(text, [hint])) and _has_near(hint, error, log_lines(case, job)):
-            if hint.keep:
-                return replace(finding, fixes=(fix, *finding.fixes))
-            return replace(finding, fixes=(fix,))
+        if (fix := fix_for(text, [hint])) and (not hint.near or hint.near.search(near)):
+            return replace(finding, fixes=(fix, *finding.fixes) if hint.keep else (fix,))
     return finding
 
 
@@ -32,8 +30,6 @@ def _is_the_sites(case: Case, rule: str) -> bool:
     return any(entry.id == rule and entry.signature.from_site for entry in case.catalogue.entries)
 
 
-def _has_near(hint: Hint, error: Line, lines: Sequence[Line]) -> bool:
-    if not hint.near:
-        return True
-    near = (x for x in lines if x.source == error.source and abs(x.number - error.number) <= NEARBY)
-    return bool(hint.near.search("\n".join(message(line.text[:600]) for line in near)))
+def lines_near(case: Case, job: Job, error: Line, reach: int) -> list[Line]:
+    same_log = (line for line in log_lines(case, job) if line.source == error.source)
+    return [line for line in same_log if abs(line.number - error.number) <= reach]

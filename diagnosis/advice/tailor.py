@@ -64,18 +64,16 @@ def _for_admin(case: Case, job: Job, finding: Finding) -> Finding:
     if not (theirs and finding.fixes) or any("administrator" in fix.text for fix in finding.fixes):
         return finding
     tell = Fix("If that does not help, tell an administrator: the cluster may be at fault.")
-    return replace(finding, fixes=(*finding.fixes, tell))
+    return finding.adding(fixes=[tell])
 
 
 def _reworded(case: Case, job: Job, finding: Finding, wording: Wording) -> Finding:
     values = Values(job.label, job.id, {"summary": finding.summary})
     own = fixes(case, job, wording.fixes, values)
     summary = wording.summary and values.text(wording.summary.replace("{summary}", "\0"))
-    details = finding.detail, wording.detail and values.text(wording.detail)
     return replace(
-        finding,
+        finding.adding(wording.detail and values.text(wording.detail)),
         summary=summary.replace("\0", finding.summary) if summary else finding.summary,
-        detail=" ".join(filter(None, details)) or None,
         fixes=own if wording.replace_fixes else (*finding.fixes, *own),
         links=(*finding.links, *wording.links),
     )

@@ -46,8 +46,7 @@ def with_time_left(case: Case, job: Job, finding: Finding) -> Finding:
 
 
 def _seconds(clock: str) -> int:
-    """tqdm leaves out the hours when there are none."""
-    return units.parse_clock(clock if clock.count(":") > 1 else f"0:{clock}") or 0
+    return units.parse_clock(clock) or 0
 
 
 def _by_counter(case: Case, job: Job, finding: Finding) -> Finding:

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import fields, replace
 from itertools import pairwise
 
+from diagnosis.advice.log_end import show_ends
 from diagnosis.advice.subjects import for_subject
 from diagnosis.case.case import Case
 from diagnosis.catalogue.template import Values
@@ -13,7 +14,6 @@ from diagnosis.model import MEMORY, Cause, Change, Finding, Fix, Job, Line
 from diagnosis.rules import overuse
 from diagnosis.rules.job_log import log_lines
 from diagnosis.text.patterns import Pattern
-from diagnosis.text.shell import command, path
 from diagnosis.text.units import MB, MINUTE
 from diagnosis.workflows.console import Step, steps_of
 from diagnosis.workflows.tools import Tool, submitter, tools
@@ -45,7 +45,7 @@ def for_tools(case: Case, job: Job, finding: Finding) -> Finding:
     for tool in tools():
         if tool is on_record or tool.shows("marker", text):
             if (fitted := for_subject(case, job, finding, tool.name)) is not finding:
-                finding = replace(fitted, fixes=(*fitted.fixes, _next_run(tool, None, fitted)))
+                finding = fitted.adding(fixes=[_next_run(tool, None, fitted)])
             elif tool.request:
                 finding = _for_workflow(case, job, finding, tool, lines)
             elif advice := tool.fixes.get(finding.cause):
@@ -60,7 +60,7 @@ def without_submitting(fixes: Sequence[Fix]) -> tuple[Fix, ...]:
 
 def show_logs(steps: Sequence[Step]) -> str | None:
     logs = list(dict.fromkeys(log for step in steps for log in step.logs))[:MOST_LOGS]
-    return command("tail", "-n", 50, *map(path, logs)) if logs else None
+    return show_ends(logs) if logs else None
 
 
 def _is_by_hand(fix: Fix) -> bool:
@@ -79,10 +79,8 @@ def _for_workflow(
     steps = steps_of(tool, lines)
     cited = (step for line in finding.evidence for step in steps if step.holds(line))
     own = next((step for step in steps if job.id and step.job_id == job.id), None)
-    step, named = (
-        own or next(cited, None),
-        tool.step_of(replace(job, log_paths=(*job.log_paths, *shown))),
-    )
+    step = own or next(cited, None)
+    named = tool.step_of(replace(job, log_paths=(*job.log_paths, *shown)))
     is_step = bool(own) or named is not None or tool.shows("step_log", text)
     about_request = finding.cause.startswith(("killed.", "request.", Cause.APP_MEMORY))
     if not is_step:

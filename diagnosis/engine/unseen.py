@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import replace
 
+from diagnosis.advice.log_end import shows_a_log
 from diagnosis.case.case import Case
 from diagnosis.model import Basis, Capture, Cause, Fix, Job, Report
 from diagnosis.model.capture import CLOSED
@@ -25,6 +26,6 @@ def with_closed_log(case: Case, report: Report, read: Iterable[Capture]) -> Repo
     lead = "My account may not read its log. The job's owner can show it with this command."
     ask = ask_owner(case, job, lead)
     # It takes the place of advice to read the log, whose path may only be a guess.
-    kept = [fix for fix in first.fixes if not (fix.command or "").startswith("tail ")]
+    kept = [fix for fix in first.fixes if not shows_a_log(fix)]
     first = replace(first, fixes=(ask, *kept)) if ask else first
     return replace(report, findings=(first, *report.findings[1:]), unseen=True)

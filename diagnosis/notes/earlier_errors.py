@@ -6,7 +6,6 @@ from diagnosis.jobs import Diagnosis
 from diagnosis.judge.timeline import EARLIER_RUN, SURVIVED
 from diagnosis.model import Basis, Note, Support
 from diagnosis.report.finish import shorten
-from diagnosis.text.redact import redact
 
 _LONGEST_QUOTE = 140
 
@@ -36,6 +35,6 @@ def notes(diagnosis: Diagnosis) -> Iterator[Note]:
         if error := min(errors, key=lambda e: (e.support is Support.HINT, e.place), default=None):
             told.add(error.cause)
             line = error.evidence[0]
-            text = shorten(redact(line.text.strip()), _LONGEST_QUOTE)
+            text = shorten(line.text.strip(), _LONGEST_QUOTE)
             said = wording.format(says=error.cause.says, line=line.number, text=text)
             yield Note(kind, said, (line,))

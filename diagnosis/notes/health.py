@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator
 
-from diagnosis.advice.idle_cpus import busy_cpus, spread_advice
+from diagnosis.advice.idle_cpus import A_FRACTION, WORTH_SAVING, busy_cpus, spread_advice
 from diagnosis.case.case import Case
 from diagnosis.model import CPUS, DISK, MEMORY, Cause, Change, Finding, Fix, Job, Note
 from diagnosis.resources import offers, sizing
@@ -13,10 +13,6 @@ from diagnosis.text import units
 _NEARLY_ALL = 0.9
 # Memory is sampled, so a shorter job's figure proves nothing. CPU time is counted exactly.
 _LONG_ENOUGH = {MEMORY: units.MINUTE, "walltime": units.MINUTE, CPUS: 20}
-# A request is called too large when the job used at most this share of it, and at least so much
-# would be saved.
-_A_FRACTION = 0.4
-_WORTH_SAVING = {MEMORY: units.GB, "walltime": units.HOUR, CPUS: 2}
 _LEAST = {MEMORY: 256 * units.MB, "walltime": 10 * units.MINUTE, CPUS: 1}
 
 
@@ -68,11 +64,11 @@ def _oversized(case: Case, job: Job) -> Iterator[Note]:
     change, told = Change(), []
     for resource, (asked, used) in figures.items():
         too_short = (usage.walltime or 0) < _LONG_ENOUGH[resource]
-        if too_short or not asked or not used or used > asked * _A_FRACTION:
+        if too_short or not asked or not used or used > asked * A_FRACTION:
             continue
         enough = used if resource == CPUS else sizing.after_success(resource, used)
         enough = max(enough, _LEAST[resource])
-        if asked - enough >= _WORTH_SAVING[resource]:
+        if asked - enough >= WORTH_SAVING[resource]:
             change = change.setting(resource, enough)
             told.append(f"{units.figure(resource, used)} of its {units.amount(resource, asked)}")
     if told and offers.check(case, job, change):

@@ -24,8 +24,7 @@ _THE_JOBS_OWN = tuple(
 def notes(case: Case, job: Job, root: Finding) -> Iterator[Note]:
     if job.state is not State.FAILED or not job.hosts or root.cause in _THE_JOBS_OWN:
         return
-    inventory = case.scheduler.inventory(case, job)
-    hosts = {host.name: host for host in inventory.hosts} if inventory else {}
+    hosts = {host.name: host for host in offers.hosts_for(case, job)}
     beside = _of_others(job, case.scheduler.jobs_beside(case, job))
     for name in job.hosts[:_MOST_HOSTS]:
         host = hosts.get(name)

@@ -3,6 +3,7 @@
 import posixpath
 from collections.abc import Iterator
 
+from diagnosis.advice.log_end import show_ends
 from diagnosis.case.case import Case
 from diagnosis.case.named_logs import path_of
 from diagnosis.model import Cause, Job, State
@@ -13,7 +14,6 @@ from diagnosis.scripts.checks.variables import variables
 from diagnosis.scripts.model import Mistake
 from diagnosis.scripts.script import Script
 from diagnosis.scripts.source import TASK_VARIABLES, log_settings, output_files
-from diagnosis.text import shell
 from diagnosis.text.patterns import Pattern
 
 _INDEX = rf"""["']*\$\{{?(?:{"|".join(TASK_VARIABLES)})\}}?["' ]*"""
@@ -71,5 +71,5 @@ def _unread_errors(case: Case, job: Job, script: Script) -> Iterator[Mistake]:
             paths[unread[-1]],
             f"sends the job's messages to `{unread[-1]}`, which I could not read",
             "Run this, and paste the result.",
-            command=shell.command("tail", "-n", 50, *map(shell.path, unread)),
+            command=show_ends(unread),
         )
