@@ -34,4 +34,4 @@ def _end(log: Capture) -> tuple[Line, ...]:
     # Before it is cut, since a key's first line is what marks the others as secret.
     lines = clean_lines(redact(log.text), log.source, private=True) if log.usable else []
     last = [line for line in lines if line.text.strip()][-_LINES:]
-    return tuple(replace(line, text=shorten(redact(line.text), _LONGEST_LINE)) for line in last)
+    return tuple(replace(line, text=shorten(line.text, _LONGEST_LINE)) for line in last)

@@ -8,6 +8,7 @@ from diagnosis.case.case import Scheduler
 from diagnosis.case.inquiry import Inquiry, Round
 from diagnosis.engine.rounds import open_case
 from diagnosis.model import Host, Job, State
+from diagnosis.resources.offers import hosts_for
 
 
 @dataclass(frozen=True)
@@ -31,8 +32,7 @@ def check_parsers(inquiry: Inquiry) -> Round[ParserCheck]:
         if spec.cluster_wide and not spec.arguments:
             case.attempt(spec)
     with case.guard("the hosts"):
-        inventory = scheduler.inventory(case, Job(None))
-        hosts = inventory.hosts if inventory else ()
+        hosts = hosts_for(case, Job(None))
     with case.guard("the queues"):
         queues = len(scheduler.queues(case, Job(None)))
     with case.guard("the recent jobs"):

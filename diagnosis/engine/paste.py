@@ -80,11 +80,12 @@ def _read_text(stream: BinaryIO, source: str, catalogue: Catalogue | None) -> tu
         stream = cast(BinaryIO, codecs.EncodedFile(stream, "utf-8", "utf-16", "replace"))
     data = stream.read(WHOLE + 1)
     _check_text(data)
-    whole = WHOLE
-    head = _event_head(data) if len(data) > WHOLE else None
-    if head or (len(data) > WHOLE and _begins_as_table(data)):
-        whole = WHOLE_TABLES
-        data += stream.read(WHOLE_TABLES - WHOLE)
+    whole, head = WHOLE, None
+    if len(data) > WHOLE:
+        start = data[:4096].decode("utf-8", "replace")
+        if (head := _event_head(start)) or _begins_as_table(start):
+            whole = WHOLE_TABLES
+            data += stream.read(WHOLE_TABLES - WHOLE)
     if len(data) <= whole:
         text = data.decode("utf-8", "replace")
         if head:
@@ -108,14 +109,12 @@ def _check_text(start: bytes) -> None:
         raise Refused("it is a binary file, not text", "Send it as plain text, in UTF-8.")
 
 
-def _begins_as_table(data: bytes) -> bool:
-    start = data[:4096].decode("utf-8", "replace")
+def _begins_as_table(start: str) -> bool:
     probes = (probe for scheduler in all_schedulers() for probe in scheduler.probes)
     return any(probe.marker and probe.marker.search(start) for probe in probes)
 
 
-def _event_head(data: bytes) -> Pattern | None:
-    start = data[:4096].decode("utf-8", "replace")
+def _event_head(start: str) -> Pattern | None:
     heads = (scheduler.event_log for scheduler in all_schedulers())
     return next((head for head in heads if head and head.search(start)), None)
 

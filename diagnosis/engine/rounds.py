@@ -16,6 +16,7 @@ from diagnosis.engine.unseen import with_closed_log
 from diagnosis.engine.workflow_steps import with_steps
 from diagnosis.jobs import as_public, diagnose_jobs
 from diagnosis.model import Capture, Job, Line, Outcome, Report, Site
+from diagnosis.model.capture import NOT_RECORDED
 from diagnosis.notes.collect import collect_notes
 from diagnosis.report.finish import finish, finish_note
 from diagnosis.report.pictures import with_picture_warnings
@@ -101,7 +102,7 @@ def settled(inquiry: Inquiry, catalogue: Catalogue | None = None) -> Report:
 
 def not_recorded(probe: AnyProbe) -> Capture:
     source = probe.path if isinstance(probe, LogProbe) else probe.key
-    return Capture(source, outcome=Outcome.FAILED, status=None, errors="it was not recorded")
+    return Capture(source, outcome=Outcome.FAILED, status=None, errors=NOT_RECORDED)
 
 
 def open_case(inquiry: Inquiry, catalogue: Catalogue | None = None) -> Case:

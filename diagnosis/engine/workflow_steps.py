@@ -6,7 +6,8 @@ from itertools import chain, zip_longest
 
 from diagnosis.advice.wrappers import show_logs, without_submitting
 from diagnosis.case.case import Case
-from diagnosis.jobs import diagnose_jobs
+from diagnosis.engine.child_jobs import diagnose_apart, owners_jobs
+from diagnosis.judge.relations import VAGUE
 from diagnosis.model import Basis, Cause, Finding, Fix, Job, Line, Note, Report, State
 from diagnosis.report.finish import finish, finish_note
 from diagnosis.rules.job_log import log_lines
@@ -18,7 +19,6 @@ from diagnosis.workflows.tools import submitter
 # Each step that is looked up costs several commands.
 MOST_STEPS = 6
 _MOST_NAMED = 4
-_NO_CAUSE = (Cause.APP_TASKS_FAILED, Cause.APP_EXIT_CODE, Cause.UNKNOWN)
 _NUMBER = Pattern(r"\d+")
 
 
@@ -69,7 +69,7 @@ def _looked_up(
             key = step.name, finding.rule, _NUMBER.sub("0", finding.summary)
             alike.setdefault(key, []).append(finding)
     found = [_as_one(findings) for findings in alike.values()]
-    return sorted(found, key=lambda finding: finding.cause in _NO_CAUSE), missed
+    return sorted(found, key=lambda finding: finding.cause in VAGUE), missed
 
 
 def _spread(steps: Sequence[Step]) -> list[Step]:
@@ -81,32 +81,25 @@ def _spread(steps: Sequence[Step]) -> list[Step]:
 
 
 def _jobs_of(case: Case, asked: Job, step: Step, console: Sequence[Line]) -> list[Job]:
-    scheduler, job_id = case.scheduler, step.job_id
+    job_id = step.job_id
     if not job_id and step.folder:
-        listed = scheduler.jobs_of_user(case, asked.owner or "")
+        listed = case.scheduler.jobs_of_user(case, asked.owner or "")
         job_id = next((job.id for job in listed if job.workdir == step.folder), None)
-    if not (job_id and Pattern(scheduler.job_id).fullmatch(job_id)):
-        return []
-    # Anyone can write an id in a log. It gives no right to another user's job.
-    jobs = [job for job in scheduler.jobs(case, job_id) if job.owner == asked.owner]
+    jobs = owners_jobs(case, asked, job_id)
     if not (jobs and jobs[0].state.ended and step.could_be(jobs[0], console)):
         return []
     if step.tool.whole_array and jobs[0].array_id:
-        tasks = scheduler.jobs(case, jobs[0].array_id)
-        failed = (t for t in tasks if t.state is State.FAILED and t.owner == asked.owner)
-        return [*jobs, *(task for task in failed if task.id != jobs[0].id)]
+        tasks = owners_jobs(case, asked, jobs[0].array_id)
+        jobs += [task for task in tasks if task.state is State.FAILED and task.id != jobs[0].id]
     return jobs
 
 
 def _diagnosed(case: Case, step: Step, jobs: Sequence[Job]) -> Iterator[Finding]:
     named = [replace(j, log_paths=(*j.log_paths, *step.logs)) for j in jobs if j.id == jobs[0].id]
-    # Each job is read with no more of the console than what is said of it.
     for group, said in (named, step.lines), (jobs[len(named) :], ()):
         if not group:
             continue
-        alone = case.under(case.scheduler)
-        alone.paste = said
-        for finding, its in diagnose_jobs(alone, group).groups:
+        for finding, its in diagnose_apart(case, group, said).groups:
             label = step.label(its[0].id)
             if finding.cause is Cause.APP_TASKS_FAILED and its[0].id == jobs[0].id:
                 summary = f"{label} failed, but I did not find its own error."
@@ -125,15 +118,13 @@ def _as_one(findings: Sequence[Finding]) -> Finding:
     if not others:
         return first
     same = f"The same happened to {'job' if len(others) == 1 else 'jobs'} {units.listing(others)}."
-    return replace(
-        first, detail=f"{first.detail or ''} {same}".strip(), jobs=(*first.jobs, *others)
-    )
+    return replace(first.adding(same), jobs=(*first.jobs, *others))
 
 
 def _named(report: Report, steps: Sequence[Step]) -> Report:
     """With no lookup: names the failed steps, and gives the command that shows their logs."""
     root, *others = report.findings
-    if root.cause not in _NO_CAUSE or not (root.place is not None or root.basis is Basis.EXIT):
+    if root.cause not in VAGUE or not (root.place is not None or root.basis is Basis.EXIT):
         more = [_listing(steps, "The console names")] if len(steps) > 1 else []
         return replace(report, notes=(*report.notes, *more))
     ask = _ask_for_logs(steps)
