@@ -50,20 +50,20 @@ def obstacles(case: Case, script: Script, job: Job) -> Iterator[Candidate]:
 
 def prospects(case: Case, script: Script, job: Job) -> Candidate | None:
     """ "It fits now" or "it would wait". None where the hosts are unknown."""
-    inventory = case.scheduler.inventory(case, job)
-    if not inventory or not inventory.hosts:
+    hosts = offers.hosts_for(case, job)
+    if not hosts:
         return None
     word, names = case.scheduler.word("queue"), job.request.queues
     own = [queue for queue in case.scheduler.queues(case, job) if queue.name in names]
     where = f" in the {word} {units.listing(names, joint='or')}" if names else ""
     clean = Candidate(Cause.OK_SCRIPT, "script.fits", "", Support.FIGURES)
-    outcome, seen = fit(job.request, inventory.hosts, case.now), _seen(case, job)
+    outcome, seen = fit(job.request, hosts, case.now), _seen(case, job)
     closed = bool(own) and not any(queue.open for queue in own)
     if outcome.verdict is Verdict.FITS and not closed:
         if not outcome.measured:
             return replace(clean, summary=f"{CLEAN}, and there are hosts big enough for it{where}.")
-        hosts = units.count(len(outcome.hosts), case.scheduler.word("host"))
-        detail = f"There is room for it on {hosts}. Jobs that already wait may still go first."
+        free = units.count(len(outcome.hosts), case.scheduler.word("host"))
+        detail = f"There is room for it on {free}. Jobs that already wait may still go first."
         return replace(clean, summary=f"{CLEAN}, and it fits now{where}.", detail=detail)
     why = f"That {word} is closed." if closed else seen.summary if seen else None
     sooner = _sooner(case, job)
@@ -104,12 +104,10 @@ def _past(case: Case, job: Job, found: Candidate) -> Fix | None:
     """The smallest change that removes this obstacle."""
     if found.cause is Cause.REQUEST_QUEUE:
         return next(iter(found.fixes), None)
-    inventory = case.scheduler.inventory(case, job)
-    hosts = inventory.hosts if inventory else ()
     request, figures = job.request, found.figures
     if found.cause in (Cause.REQUEST_GPU_MODEL, Cause.REQUEST_GPUS):
         # No host of this queue has them, so the way on is through a queue whose hosts do.
-        having = [host for host in hosts if host.total.get(GPUS)]
+        having = [host for host in offers.hosts_for(case, job) if host.total.get(GPUS)]
         served = sorted({name for host in having for name in host.queues or ()})
         models = {model for host in having for model in host.gpu_models or ()}
         model = request.gpu_model and placement.nearest_name(request.gpu_model, models)
@@ -126,16 +124,13 @@ def _past(case: Case, job: Job, found: Candidate) -> Fix | None:
 
 def _sooner(case: Case, job: Job) -> Iterator[Fix]:
     """The queue, of those that its owner may use, with the most hosts that have room now."""
-    queues = case.scheduler.queues(case, job)
-    others = (q for q in queues if q.open and q.usable and q.name not in job.request.queues)
-    moves = filter(None, (offers.check(case, job, Change(queue=queue.name)) for queue in others))
-    room = {
-        str(move.change.queue): len(move.fit.hosts)
-        for move in moves
-        if move.fit and move.fit.verdict is Verdict.FITS and move.fit.measured
-    }
+    room = {}
+    for name in sorted(offers.other_queues(case, job)):
+        move = offers.check(case, job, Change(queue=name))
+        if move and move.fit and move.fits_now and move.fit.measured:
+            room[name] = len(move.fit.hosts)
     if room:
-        name, word = max(sorted(room), key=lambda name: room[name]), case.scheduler.word("queue")
+        name, word = max(room, key=lambda name: room[name]), case.scheduler.word("queue")
         text = f"It would start soonest in the {word} {name}, where it fits now."
         yield Fix(text, change=Change(queue=name))
 

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from itertools import accumulate
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from diagnosis.model import Line
 
@@ -51,12 +51,17 @@ class Redirection:
     line: Line
 
 
+class Assignment(NamedTuple):
+    name: str
+    value: str
+    line: Line
+
+
 @dataclass
 class Shell:
     commands: list[Command] = field(default_factory=list)
     redirections: list[Redirection] = field(default_factory=list)
-    # Each `name=value`, in order.
-    assignments: list[tuple[str, str, Line]] = field(default_factory=list)
+    assignments: list[Assignment] = field(default_factory=list)
     # The names after `export` or `declare -x`, and those that are set for one command.
     exported: set[str] = field(default_factory=set)
     # The variables that it expands, in order, and those that it gives a value.
@@ -152,10 +157,10 @@ def _note(shell: Shell, node: Node, line: Line) -> None:
 def _note_variable(shell: Shell, node: Node, line: Line) -> None:
     match node.type:
         case "variable_assignment":
-            name_, _, value = _text(node).partition("=")
-            shell.assignments.append((name_, _unquoted(value), line))
+            name, _, value = _text(node).partition("=")
+            shell.assignments.append(Assignment(name, _unquoted(value), line))
             if node.parent and node.parent.type == "command":
-                shell.exported.add(name_)
+                shell.exported.add(name)
         case "declaration_command" if _EXPORTS.match(_text(node)):
             shell.exported.update(_text(part).partition("=")[0] for part in node.named_children)
         case "variable_name" | "special_variable_name" if _text(node) in ("0", "BASH_SOURCE"):

@@ -11,7 +11,7 @@ from diagnosis.scripts.dialect import WITH_SCRIPTS, dialect_named
 from diagnosis.scripts.model import Setting
 from diagnosis.scripts.pasted import Pasted, find_script
 from diagnosis.scripts.script import MOST_BYTES, Script, is_submit_file, read_script
-from diagnosis.scripts.shell import Redirection
+from diagnosis.scripts.shell import Assignment, Command, Redirection
 
 # The name under which a scheduler's `logpath.locate` finds the script's file.
 STREAM = "script"
@@ -68,18 +68,16 @@ def output_files(script: Script, job: Job) -> list[Redirection]:
         here = {**known, "PWD": folder}
         return _EXPANSION.sub(lambda found: here.get(found[1] or found[2]) or "*", text)[:2000]
 
-    steps: list[tuple[int, int, object]] = [
-        *((line.number, 0, (name, value)) for name, value, line in script.code.assignments),
-        *((c.line.number, 1, c.words[-1]) for c in script.code.runs_of("cd")),
-        *((found.line.number, 2, found) for found in script.code.redirections),
-    ]
+    steps: list[Assignment | Command | Redirection]
+    steps = [*script.code.assignments, *script.code.runs_of("cd"), *script.code.redirections]
     files = []
-    for _, _, step in sorted(steps, key=lambda step: step[:2]):
-        if isinstance(step, tuple):
-            known[step[0]] = filled(step[1])
-        elif isinstance(step, str):
-            folder = posixpath.join(folder, filled(step.strip("\"'")) if step != "cd" else "~")
-        elif isinstance(step, Redirection):
+    for step in sorted(steps, key=lambda step: step.line.number):
+        if isinstance(step, Assignment):
+            known[step.name] = filled(step.value)
+        elif isinstance(step, Command):
+            target = step.words[-1].strip("\"'") if step.words[1:] else "~"
+            folder = posixpath.join(folder, filled(target))
+        else:
             path = re.sub(r"\*+", "*", posixpath.join(folder, filled(step.path)))
             parent, name = posixpath.split(path)
             plain = not (set(path) & set("$`~?") or "*" in parent or name == "*")

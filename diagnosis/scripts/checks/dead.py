@@ -25,13 +25,13 @@ def dead_directives(script: Script) -> Iterator[Mistake]:
             settings, unreadable = read_options(script.dialect, directive.line, directive.text)
             lost = tuple(s for s in settings if live.get(s.name) != (s.value or ""))
             # "#sbatch -p gpu job.sh" is a command that was commented out.
-            if lost and not (unreadable and directive.dead in (Dead.MISSPELT, Dead.SPACED)):
-                yield from _own(script, directive, lost, all(s.name in live for s in lost))
+            is_command = unreadable and directive.dead in (Dead.MISSPELT, Dead.SPACED)
+            replaced = directive.dead is Dead.SPACED and all(s.name in live for s in lost)
+            if lost and not (is_command or replaced):
+                yield _own(script, directive, lost)
 
 
-def _own(
-    script: Script, directive: Directive, lost: tuple[Setting, ...], replaced: bool
-) -> Iterator[Mistake]:
+def _own(script: Script, directive: Directive, lost: tuple[Setting, ...]) -> Mistake:
     line, dialect = directive.line, script.dialect
     right = dialect.prefix + directive.text.rstrip("\r")
     start = f"{asks(lost)}, but {scheduler_named(dialect.name).title} ignores it because"
@@ -48,12 +48,11 @@ def _own(
         fix = "If it is meant to count, take the space out."
         # Beside directives that count, this is a common way to switch one off.
         if script.settings:
-            severity = Severity.SUSPECT if replaced else Severity.WARNING
+            severity = Severity.WARNING
     else:
         rule, fix = "misspelt_directive", f"Write `{dialect.prefix}`."
         why = f"it begins with `{directive.lead.strip()}`, not `{dialect.prefix}`"
-    if not (replaced and directive.dead is Dead.SPACED):
-        yield Mistake(rule, line, f"{start} {why}", fix, edits, severity=severity, ignored=lost)
+    return Mistake(rule, line, f"{start} {why}", fix, edits, severity=severity, ignored=lost)
 
 
 def _foreign(script: Script, directive: Directive) -> Iterator[Mistake]:

@@ -156,13 +156,12 @@ def _no_hours(dialect: Dialect, setting: Setting) -> Mistake | None:
         return None
     if number in _SURELY_HOURS or (seconds == number and number <= _MOST_HOURS):
         severity = Severity.MISTAKE
-    elif number > _MOST_HOURS:
+    elif number > _MOST_HOURS or ":" not in value:
         return None
+    elif number in _USUAL_MINUTES or value[0] == "0":
+        severity = Severity.SUSPECT
     else:
-        unusual = ":" in value and number not in _USUAL_MINUTES and value[0] != "0"
-        severity = Severity.WARNING if unusual else Severity.SUSPECT
-    if severity is Severity.SUSPECT and ":" not in value:
-        return None
+        severity = Severity.WARNING
     reads = "minutes:seconds" if ":" in value else "seconds" if seconds == number else "minutes"
     return Mistake(
         "no_unit",
