@@ -24,6 +24,10 @@ class Line:
     text: str
     private: bool = False
 
+    def tidy(self, part: str | None = None) -> Self:
+        """With single spaces between its words, or between those of this part of it."""
+        return replace(self, text=" ".join((part or self.text).split()))
+
     def excerpt(self, *parts: str) -> Self:
         """Keep only these parts of a long line, in their own order, with a mark for each cut."""
         spans = sorted({(at, at + len(p)) for p in parts if p and (at := self.text.find(p)) >= 0})

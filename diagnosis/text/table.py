@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import Self
 
 from diagnosis.model import Line
 from diagnosis.text.patterns import Pattern
@@ -14,8 +15,27 @@ _WORD = re.compile(r"\S+")
 class Record:
     """Named values, such as a table's row or a block of `key = value`. Names are in lower case."""
 
-    values: Mapping[str, str]
-    lines: Mapping[str, Line]
+    values: dict[str, str] = field(default_factory=dict)
+    lines: dict[str, Line] = field(default_factory=dict)
+
+    @classmethod
+    def on(cls, line: Line, values: dict[str, str]) -> Self:
+        """Values that all stand on one line."""
+        return cls(values, dict.fromkeys(values, line))
+
+    def put(self, line: Line, values: Mapping[str, str]) -> None:
+        """For the parser that makes it: a finished record is shared, and must not change."""
+        self.values.update(values)
+        self.lines.update(dict.fromkeys(values, line))
+
+    def put_new(self, line: Line, name: str, value: str) -> None:
+        """As `put`, where the first value of a name stands."""
+        self.values.setdefault(name, value)
+        self.lines.setdefault(name, line)
+
+    def only(self, *names: str) -> "Record":
+        kept = [name for name in names if name in self.values]
+        return Record({n: self.values[n] for n in kept}, {n: self.lines[n] for n in kept})
 
     def get(self, *names: str) -> str | None:
         """The first of these that has a value."""
@@ -55,7 +75,7 @@ def read_table(lines: Sequence[Line], header: Pattern, delimiter: str = "|") -> 
                 _cells(line.text, spans) if spans else line.text.split(delimiter, len(names) - 1)
             )
             values = {name: cell.strip() for name, cell in zip(names, cells, strict=False) if name}
-            yield Record(values, dict.fromkeys(values, line))
+            yield Record.on(line, values)
 
 
 def _is_rule(text: str) -> bool:

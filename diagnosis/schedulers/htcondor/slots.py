@@ -89,7 +89,7 @@ class Pool:
 
 def gather(case: Case, job: Job, edits: Ad) -> tuple[Record, Pool, bool] | None:
     """The job's ad with the edits made, the pool, and whether that is all of the pool."""
-    ad = Record({**job.native, **edits}, job.lines)
+    ad = own = Record({**job.native, **edits}, dict(job.lines))
     if not case.live:
         pasted = case.output(probes.SLOTS)
         pool = pasted and pasted.read(Pool)
@@ -107,7 +107,7 @@ def gather(case: Case, job: Job, edits: Ad) -> tuple[Record, Pool, bool] | None:
         more = _more_of_job(case, job, of_job)
         if capture is None or more is None:
             return None
-        ad = Record({**more.values, **job.native, **edits}, {**more.lines, **job.lines})
+        ad = more.updated(own)
         pool, whole = capture.read(Pool), capture.whole
     case.could_not_check("the requirements (their references go too deep)")
     return None
@@ -115,7 +115,7 @@ def gather(case: Case, job: Job, edits: Ad) -> tuple[Record, Pool, bool] | None:
 
 def _more_of_job(case: Case, job: Job, names: set[str]) -> Record | None:
     if not (names and job.id):
-        return Record({}, {})
+        return Record()
     spec = probes.HISTORY_MORE if job.state.ended else probes.JOB_MORE
     found = case.parsed(spec, read_ads, job=job.id, attributes=",".join(sorted(names)))
     return found[0] if found else None

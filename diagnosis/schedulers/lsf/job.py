@@ -30,14 +30,14 @@ _CITED_AS = {
 
 @dataclass(frozen=True)
 class LsfJob(Job):
-    record: JobRecord = field(default_factory=lambda: JobRecord({}, {}))
+    record: JobRecord = field(default_factory=JobRecord)
     memory: Reserved = field(default_factory=Reserved)
 
     __hash__ = Job.__hash__
 
 
 def record_of(job: Job) -> JobRecord:
-    return job.record if isinstance(job, LsfJob) else JobRecord({}, {})
+    return job.record if isinstance(job, LsfJob) else JobRecord()
 
 
 def reasons_of(job: Job) -> Reasons:

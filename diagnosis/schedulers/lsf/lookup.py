@@ -97,7 +97,7 @@ def _pasted(case: Case) -> list[Job]:
     records = read_jobs(case.paste)
     if len(records) <= 1:
         options = read_options(unwrapped(case.paste))
-        record = merged(JobRecord(options.values, options.lines), *records or [JobRecord({}, {})])
+        record = merged(JobRecord(options.values, options.lines), *records or [JobRecord()])
         records = [record] if record.values or records else []
     jobs: list[Job] = [_whole(case, record, records) for record in records]
     for job in jobs[:1]:

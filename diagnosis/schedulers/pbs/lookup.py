@@ -106,12 +106,8 @@ def _jobs_in(case: Case, found: Sequence[Record]) -> list[Job]:
 def _inheriting(subjob: Record, array: Record | None = None) -> Record:
     if array is None:
         return subjob
-    names = [name for name in _OF_THE_ARRAY if name in array.values]
-    values = {name: array.values[name] for name in names}
-    if array.get("job_state") == "B":
-        values["begun"] = "True"
-    lines = {name: array.lines[name] for name in names}
-    return Record(values, lines).updated(subjob)
+    begun = Record({"begun": "True"} if array.get("job_state") == "B" else {})
+    return array.only(*_OF_THE_ARRAY).updated(begun).updated(subjob)
 
 
 def _record(case: Case, job_id: str, subjobs: bool = True) -> Capture | None:
@@ -151,7 +147,7 @@ def pasted(case: Case) -> list[Job]:
     if not any(record.get("job_state") for record in found) and not rows:
         found = trace.jobs(case.paste) or found
     if len(found) == 1 and job_id:
-        found = [Record({records.ID: job_id, **found[0].values}, found[0].lines)]
+        found = [Record({records.ID: job_id}).updated(found[0])]
     return _jobs_in(case, [_with_its_row(record, rows) for record in found or rows])
 
 

@@ -1,7 +1,6 @@
 """Ads as `-long` prints them, and a way to build one from other output."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
 
 from diagnosis.model import Line
 from diagnosis.schedulers.htcondor.classad.evaluator import number_in
@@ -51,17 +50,11 @@ def id_of(ad: Record) -> str | None:
     return f"{cluster:.0f}" if proc is None else f"{cluster:.0f}.{proc:.0f}"
 
 
-@dataclass
-class Draft:
+class Draft(Record):
     """An ad in the making."""
 
-    values: dict[str, str] = field(default_factory=dict)
-    lines: dict[str, Line] = field(default_factory=dict)
-
     def set(self, line: Line, **values: "Value | None") -> "Draft":
-        for name, value in values.items():
-            if value is not None:
-                self.values[name], self.lines[name] = show(value), line
+        self.put(line, {name: show(value) for name, value in values.items() if value is not None})
         return self
 
     def identify(self, line: Line, job_id: str | None) -> "Draft":
@@ -75,7 +68,3 @@ class Draft:
         for name in names:
             self.values.pop(name, None)
             self.lines.pop(name, None)
-
-    @property
-    def ad(self) -> Record:
-        return Record(self.values, self.lines)

@@ -122,7 +122,7 @@ def read_user_log(events: Sequence[Event]) -> list[Record]:
     for event in events:
         job_id = event.job_id or job_id
         _play(event, jobs.setdefault(job_id, Draft().identify(event.head, job_id)))
-    return [draft.ad for draft in jobs.values()]
+    return list(jobs.values())
 
 
 def earlier_clusters(events: Sequence[Event]) -> set[int]:
@@ -154,8 +154,7 @@ def _play(event: Event, job: Draft) -> None:
             job.set(line, lastremotehost=host[1])
     elif kind in ("released", "resumed"):
         if "holdreason" in job.values:
-            job.values["lastholdreason"] = job.values["holdreason"]
-            job.lines["lastholdreason"] = job.lines["holdreason"]
+            job.put(job.lines["holdreason"], {"lastholdreason": job.values["holdreason"]})
         job.forget("holdreason", "holdreasoncode", "interruption", "vacatereason")
     elif kind in _INTERRUPTIONS and (kind, job.values.get("interruption")) != _ONE_FAULT:
         job.forget("vacatereason")

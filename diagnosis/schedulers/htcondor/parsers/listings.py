@@ -67,9 +67,7 @@ def read_rows(lines: Sequence[Line]) -> Iterator[Record]:
         if row := _ROW.match(line.text):
             draft = Draft().identify(line, row["id"]).set(line, jobstatus=_LETTERS[row["state"]])
             owner = None if row["owner"].startswith("|") else row["owner"]
-            yield draft.set(
-                line, owner=owner, remotewallclocktime=units.parse_clock(row["time"])
-            ).ad
+            yield draft.set(line, owner=owner, remotewallclocktime=units.parse_clock(row["time"]))
         elif row := _BATCH_ROW.match(line.text):
             # DONE RUN IDLE HOLD TOTAL; the HOLD column is there only when some job is held.
             _, running, idle, *held, _ = (cell.strip("_0") for cell in row[2].split())
@@ -77,10 +75,10 @@ def read_rows(lines: Sequence[Line]) -> Iterator[Record]:
             mixed = sum(map(bool, (running, idle, *held))) > 1
             job_id = row[3].partition(".")[0] if mixed else row[3]
             if running or idle or any(held):
-                yield Draft().identify(line, job_id).set(line, jobstatus=status, owner=row[1]).ad
+                yield Draft().identify(line, job_id).set(line, jobstatus=status, owner=row[1])
         elif said := _SAID_STATE.search(line.text):
             status = ads.SUSPENDED if said[2] == "suspended" else _STATES.get(said[2], ads.RUNNING)
-            yield Draft().identify(line, said[1]).set(line, jobstatus=status).ad
+            yield Draft().identify(line, said[1]).set(line, jobstatus=status)
 
 
 def read_reasons(lines: Sequence[Line]) -> Iterator[Reason]:
@@ -106,7 +104,7 @@ def read_reasons(lines: Sequence[Line]) -> Iterator[Reason]:
             own = _OWN_ID.search(line.text)
             draft = Draft().identify(whole, own and own[1]).set(whole, **{name: text})
             draft.set(whole, owner=row, jobstatus=ads.HELD if row else None)
-            yield Reason(draft.ad, (line.number, *(other.number for other in more)))
+            yield Reason(draft, (line.number, *(other.number for other in more)))
 
 
 def _reason_in(text: str, asked: str | None) -> tuple[str, str, str | None] | None:

@@ -99,7 +99,7 @@ def _analysed(analysis: Analysis) -> Record:
     line = next(iter(analysis.lines.values()), None) or analysis.conditions[0].line
     names = analysis.attributes
     draft = Draft(dict(names), {name: analysis.lines[name] for name in names})
-    return draft.identify(line, analysis.job_id).set(line, analysed=True).ad
+    return draft.identify(line, analysis.job_id).set(line, analysed=True)
 
 
 def _identified(
@@ -144,4 +144,4 @@ def _with_status(draft: Draft) -> Record:
     for name, status in implied:
         if name in draft.values and "jobstatus" not in draft.values:
             draft.values["jobstatus"] = str(status)
-    return draft.ad
+    return draft

@@ -64,10 +64,6 @@ class Load:
     comment: str | None = None
 
 
-def _tidy(line: Line, row: str) -> Line:
-    return replace(line, text=" ".join(row.split()))
-
-
 def read_sizes(lines: Sequence[Line]) -> dict[str, Size]:
     sizes = {}
     for line in lines:
@@ -76,15 +72,13 @@ def read_sizes(lines: Sequence[Line]) -> dict[str, Size]:
             features = None if resources is None else frozenset([kind, model, *resources.split()])
             if server != "No":
                 size = units.parse_int(cpus), units.parse_size(memory)
-                sizes[name] = Size(*size, features, _tidy(line, row[0]))
+                sizes[name] = Size(*size, features, line.tidy(row[0]))
     return sizes
 
 
 def read_slots(lines: Sequence[Line]) -> dict[str, Slots]:
     return {
-        row[1]: Slots(
-            row[2], units.parse_int(row[4]), int(row[5]), int(row[6]), _tidy(line, row[0])
-        )
+        row[1]: Slots(row[2], units.parse_int(row[4]), int(row[5]), int(row[6]), line.tidy(row[0]))
         for line in lines
         for row in _SLOTS.finditer(line.text)
     }
@@ -101,7 +95,7 @@ def read_gpus(lines: Sequence[Line]) -> dict[str, Gpus]:
             continue
         if not before.replace(".", "").isdecimal() and before.lower() not in _NOT_HOSTS:
             host, line = before, words[at + 1][1]
-            found[host] = Gpus((), _tidy(line, line.text))
+            found[host] = Gpus((), line.tidy())
         if host:
             found[host] = Gpus((*found[host].models, model), found[host].line)
     return found
@@ -130,7 +124,7 @@ def read_load(lines: Sequence[Line]) -> dict[str, Load]:
             for name, cell in zip(names, cells, strict=True):
                 amount = units.parse_size(cell.strip("*"), units.MB if name in _IN_MB else 1)
                 if amount is not None and first == "Total":
-                    stocks[name] = Stock(amount, 0, _tidy(line, line.text))
+                    stocks[name] = Stock(amount, 0, line.tidy())
                 elif amount and name in stocks:
                     stocks[name] = replace(stocks[name], reserved=amount)
         elif host and [first, *cells[:2]] == ["ADMIN", "ACTION", "COMMENT:"]:

@@ -12,7 +12,7 @@ from diagnosis.schedulers.lsf.parsers.record import JobRecord, read_record
 from diagnosis.text.patterns import Pattern
 from diagnosis.text.sections import sections
 from diagnosis.text.squashed import Squashed
-from diagnosis.text.table import read_table
+from diagnosis.text.table import Record, read_table
 from diagnosis.text.unwrap import unwrap
 
 STATES = {
@@ -88,15 +88,15 @@ def merged(earlier: JobRecord, later: JobRecord) -> JobRecord:
 
 def read_listing(lines: Sequence[Line]) -> list[JobRecord]:
     """`bjobs -json`, read pair by pair: each value keeps its line, and a cut paste still reads."""
-    rows: list[tuple[dict[str, str], dict[str, Line]]] = []
+    rows: list[Record] = []
     for line in lines:
         for name, quoted in JSON_PAIR.findall(line.text):
             key = name.lower()
-            if not rows or key in rows[-1][0] or key == "jobid":
-                rows.append(({}, {}))
-            rows[-1][0][key] = _unquoted(quoted)
-            rows[-1][1][key] = line if len(line.text) < 200 else line.excerpt(quoted)
-    return [_listed(*row) for row in rows if {"stat", "exit_reason", "pend_reason"} & row[0].keys()]
+            if not rows or key in rows[-1].values or key == "jobid":
+                rows.append(Record())
+            shown = line if len(line.text) < 200 else line.excerpt(quoted)
+            rows[-1].put(shown, {key: _unquoted(quoted)})
+    return [_listed(r) for r in rows if {"stat", "exit_reason", "pend_reason"} & r.values.keys()]
 
 
 def _unquoted(quoted: str) -> str:
@@ -106,9 +106,9 @@ def _unquoted(quoted: str) -> str:
         return quoted[1:-1]
 
 
-def _listed(values: dict[str, str], lines: dict[str, Line]) -> JobRecord:
-    values = {key: value for key, value in values.items() if value.strip() not in ("", "-")}
-    lines = {key: lines[key] for key in values}
+def _listed(row: Record) -> JobRecord:
+    row = row.only(*(key for key, value in row.values.items() if value.strip() not in ("", "-")))
+    values, lines = row.values, row.lines
     if values.get("jobindex", "0") != "0" and "jobid" in values:
         values["jobid"] += f"[{values['jobindex']}]"
     if term := _TERM.search(values.get("exit_reason", "")):
@@ -129,7 +129,7 @@ def _custom_rows(lines: Sequence[Line]) -> Iterator[JobRecord]:
         is_default = "from_host" in row.values and "submit_time" in row.values
         known = row.values.get("stat", "EXIT") in STATES
         if known and not is_default and (row.get("jobid") or "").isdecimal():
-            yield _listed(dict(row.values), dict(row.lines))
+            yield _listed(row)
 
 
 def _split(lines: Sequence[Line]) -> list[list[Line]]:

@@ -18,11 +18,10 @@ _KEYS = {"n": "tasks", "R": "resreq", "gpu": "gpu_request", "q": "queue", "m": "
 
 
 def read_options(lines: Sequence[Line]) -> Record:
-    values: dict[str, str] = {}
-    cited: dict[str, Line] = {}
+    found = Record()
     for line in lines:
         if asked := _ASKED_ABOUT.search(line.text):
-            values["jobid"] = asked[1]
+            found.values["jobid"] = asked[1]
         if "#BSUB" not in line.text and "bsub " not in line.text:
             continue
         # After the last directive comes the script, whose commands have options of their own.
@@ -34,7 +33,7 @@ def read_options(lines: Sequence[Line]) -> Record:
                 key, value = "runlimit", str(seconds)
             elif not (key := _KEYS.get(flag, "")):
                 continue
-            if key == "resreq" or key not in values:
-                values[key] = f"{values.get(key, '')} {value}".strip()
-                cited[key] = line.excerpt(option[0]) if len(line.text) > 100 else line
-    return Record(values, cited)
+            if key == "resreq" or key not in found.values:
+                shown = line.excerpt(option[0]) if len(line.text) > 100 else line
+                found.put(shown, {key: f"{found.get(key) or ''} {value}".strip()})
+    return found

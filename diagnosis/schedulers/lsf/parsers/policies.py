@@ -1,8 +1,8 @@
 """The site's rules: queues, limits, reservations, SLAs and settings."""
 
 import re
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import dataclass
 
 from diagnosis.model import Line
 from diagnosis.schedulers.lsf.parsers.jobs import unwrapped
@@ -32,25 +32,23 @@ class Booking:
     line: Line
 
 
-def _blocks(lines: Sequence[Line], opening: str) -> Iterator[list[Line]]:
-    block: list[Line] = []
+def _blocks(lines: Sequence[Line], opening: str) -> list[list[Line]]:
+    blocks: list[list[Line]] = [[]]
     for line in unwrapped(lines):
         if line.text.lstrip().startswith(opening):
-            yield from [block] if block else []
-            block = [line]
-        elif block:
-            block.append(line)
-    yield from [block] if block else []
+            blocks.append([])
+        blocks[-1].append(line)
+    return blocks[1:]
 
 
-def _labelled(block: Sequence[Line]) -> tuple[dict[str, str], dict[str, Line]]:
+def _labelled(block: Sequence[Line]) -> Record:
     """The lines of the form `NAME: value`."""
-    values, lines = {}, {}
+    record = Record()
     for line in block:
         label, colon, value = line.text.strip().partition(":")
-        if colon and label.isupper() and label.lower() not in values:
-            values[label.lower()], lines[label.lower()] = value.strip(), line
-    return values, lines
+        if colon and label.isupper():
+            record.put_new(line, label.lower(), value.strip())
+    return record
 
 
 def read_queues(lines: Sequence[Line]) -> dict[str, Record]:
@@ -58,50 +56,41 @@ def read_queues(lines: Sequence[Line]) -> dict[str, Record]:
     queues = {}
     for line, _ in _QUEUE_STATUS.hits(lines):
         if not (name := line.text.split()[0]).lstrip("-").isdecimal():
-            queues[name] = Record(*_with_status({}, {}, [line]))
+            queues[name] = _status([line])
     for block in _blocks(lines, "QUEUE:"):
-        values, cited = _with_status(*_labelled(block), block)
+        queue = _labelled(block).updated(_status(block))
         text = Squashed(block)
         defaults = text.text.find("DEFAULTLIMITS:")
         maxima = text.text.find("MAXIMUMLIMITS:")
         start = maxima if maxima >= 0 else len(text.text) if defaults >= 0 else 0
         for name, value, line in read_limits(text, "~" * start + text.text[start:]):
-            name = name.replace("proclimit", "tasklimit")
-            values[name], cited[name] = str(value), line
-        queues[values["queue"]] = Record(values, cited)
+            queue.put(line, {name.replace("proclimit", "tasklimit"): str(value)})
+        queues[queue.values["queue"]] = queue
     return queues
 
 
-def _with_status(
-    values: dict[str, str], lines: dict[str, Line], block: Sequence[Line]
-) -> tuple[dict[str, str], dict[str, Line]]:
-    if hit := _QUEUE_STATUS.first(block):
-        line = replace(hit[0], text=" ".join(hit[0].text.split()))
-        for key, value in zip(("status", "max", "jl/u", "jl/h"), hit[1].groups(), strict=True):
-            values[key], lines[key] = value, line
-    return values, lines
+def _status(block: Sequence[Line]) -> Record:
+    if not (hit := _QUEUE_STATUS.first(block)):
+        return Record()
+    names = "status", "max", "jl/u", "jl/h"
+    return Record.on(hit[0].tidy(), dict(zip(names, hit[1].groups(), strict=True)))
 
 
 def read_limit_rules(lines: Sequence[Line]) -> list[Record]:
     """The `Begin Limit` sections of `bresources`."""
-    limits = []
-    values: dict[str, str] = {}
-    cited: dict[str, Line] = {}
+    limits, current = [], Record()
     for line in lines:
         marks = list(_ASSIGNMENT.finditer(line.text))
         for mark, end in zip(marks, [*(m.start() for m in marks[1:]), None], strict=False):
-            if mark[2] == "Begin":
-                values, cited = {}, {}
-                limits.append(Record(values, cited))
-            elif mark[2]:
-                values, cited = {}, {}
+            if mark[2]:
+                current = Record()
+                limits += [current] if mark[2] == "Begin" else []
             else:
                 value = line.text[mark.end() : end].strip()
                 # RESOURCE = [ngpus_physical,0] [matlab,4]
                 listed = re.findall(r"\[(\w{1,80}), ?([\d.]{1,20})\]", value)
-                for key, amount in listed or [(mark[1], value)]:
-                    values[key.lower()] = amount
-                    cited[key.lower()] = line.excerpt(line.text[mark.start() : end].strip())
+                values = {key.lower(): text for key, text in listed or [(mark[1], value)]}
+                current.put(line.excerpt(line.text[mark.start() : end].strip()), values)
     return limits
 
 
@@ -129,9 +118,8 @@ def read_reservations(lines: Sequence[Line]) -> list[Booking]:
         hosts = line.text
         if row and window:
             hosts = line.text[row.start(4) : window.start()]
-            tidy = replace(line, text=" ".join(line.text.split()))
             system = row[2] == "sys"
-            reservations.append(Booking(row[1], system, {}, window[1], window[2], tidy))
+            reservations.append(Booking(row[1], system, {}, window[1], window[2], line.tidy()))
         elif not reservations or len(line.text.split()) != 1:
             continue
         reservations[-1].hosts.update((h[1], int(h[2])) for h in _RESERVED_HOST.finditer(hosts))
@@ -139,11 +127,11 @@ def read_reservations(lines: Sequence[Line]) -> list[Booking]:
 
 
 def read_pools(lines: Sequence[Line]) -> list[Record]:
-    return [Record(*_labelled(block)) for block in _blocks(lines, "GUARANTEED RESOURCE POOL:")]
+    return list(map(_labelled, _blocks(lines, "GUARANTEED RESOURCE POOL:")))
 
 
 def read_service_classes(lines: Sequence[Line]) -> list[Record]:
-    return [Record(*_labelled(block)) for block in _blocks(lines, "SERVICE CLASS NAME:")]
+    return list(map(_labelled, _blocks(lines, "SERVICE CLASS NAME:")))
 
 
 def read_settings(lines: Sequence[Line]) -> Record:

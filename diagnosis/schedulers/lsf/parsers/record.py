@@ -6,7 +6,7 @@ library's patterns are used for their speed over long histories; all their repea
 
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 from diagnosis.model import Line
 from diagnosis.model.capture import CUT
@@ -231,8 +231,7 @@ class _Reader:
             end = min(end, self.text.end_of_line(found.end(group) - 1))
         line = self.text.line_at(start)
         is_short = len(line.text) <= 100 and end <= self.text.end_of_line(start)
-        whole = replace(line, text=" ".join(line.text.split()))
-        self.lines[key] = whole if is_short else self.text.quote(start, end)
+        self.lines[key] = line.tidy() if is_short else self.text.quote(start, end)
 
     def _keep_time(self, key: str, position: int) -> None:
         if stamp := _STAMP_BEFORE.search(self.masked[max(0, position - 40) : position]):

@@ -31,5 +31,5 @@ def rows(lines: Sequence[Line]) -> list[Record]:
             values = {name: cells[at] for name, at in columns.items()}
             # The server's name is cut short too, and the number alone is a whole id.
             values[ID] = cells[0].partition(".")[0]
-            found.append(Record(values, dict.fromkeys(values, line)))
+            found.append(Record.on(line, values))
     return found

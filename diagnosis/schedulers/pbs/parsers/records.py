@@ -55,12 +55,11 @@ class _Records:
     def __init__(self) -> None:
         self.found: list[Record] = []
         self._values: dict[str, str] = {}
-        self._lines: dict[str, Line] = {}
         self._last = ""
 
     def begin(self, name: str | None, line: Line) -> None:
-        self._values, self._lines = ({ID: name}, {ID: line}) if name else ({}, {})
-        self.found.append(Record(self._values, self._lines))
+        self.found.append(Record.on(line, {ID: name} if name else {}))
+        self._values = self.found[-1].values
 
     def add(self, name: str, value: str, line: Line) -> None:
         key = name.lower()
@@ -75,8 +74,7 @@ class _Records:
             # A server lists each of its caps on a line of its own.
             if key.startswith("max_run_res.") and key in self._values:
                 self._values[key] += f",{value}"
-            self._values.setdefault(key, value.strip())
-            self._lines.setdefault(key, line)
+            self.found[-1].put_new(line, key, value.strip())
         if key.startswith(_ENVIRONMENT) and _OWN_VARIABLE.search(f"{name[13:]}={value}"[:20000]):
             self._values["own_variables"] = ""
         self._last = key

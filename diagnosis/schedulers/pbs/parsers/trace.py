@@ -73,23 +73,20 @@ def is_replayed(line: Line) -> bool:
 
 
 def _replayed(head: Line | None, lines: Sequence[Line]) -> Record:
-    values: dict[str, str] = {}
-    where: dict[str, Line] = {}
-    if head and (match := _HEAD.search(head.text)):
-        values[ID], where[ID] = match[1], head
+    match = head and _HEAD.search(head.text)
+    job = Record.on(head, {ID: match[1]}) if head and match else Record()
+    values = job.values
     for _, line, fields in sorted(_events(lines), key=lambda event: event[0]):
         if "last_started" in fields:
             fields |= {"exit_status": "", "never": "", "requeued": ""}
         elif "job_state" in fields:
             values.pop("last_started", None)
-        values |= fields
-        where |= dict.fromkeys(fields, line)
+        job.put(line, fields)
     if values.get("requeued") and values.get("job_state") == "F" and not values.get("comment"):
         values["job_state"] = "Q"
     if values.get("never") and values.get("job_state") == "Q":
         values["comment"] = values.get("comment", "").replace("Not Running", "Can Never Run", 1)
-    kept = {name: value for name, value in values.items() if value and value != "?"}
-    return Record(kept, {name: where[name] for name in kept})
+    return job.only(*(name for name, value in values.items() if value not in ("", "?")))
 
 
 def _events(lines: Sequence[Line]) -> Iterator[tuple[tuple[str, int], Line, dict[str, str]]]:

@@ -53,16 +53,13 @@ class Detail(Record):
 
 
 def details(lines: Sequence[Line]) -> list[Detail]:
-    found: list[Detail] = []
-    values: dict[str, str] = {}
-    where: dict[str, Line] = {}
+    found = [Detail()]
     last = ""
     for line in (piece for whole in lines for piece in _cut(whole, _DETAIL)):
         match = _DETAIL.match(line.text)
         name = match[1].replace("hard_resource", "hard resource") if match else ""
-        if not found or (name == "job_number" and name in values):
-            values, where = {}, {}
-            found.append(Detail(values, where))
+        if name == "job_number" and name in found[-1].values:
+            found.append(Detail())
         if name == "error reason":
             found[-1].errors.append(line)
         elif name == "scheduling info":
@@ -73,8 +70,7 @@ def details(lines: Sequence[Line]) -> list[Detail]:
             last = name
             value = "" if name == "env_list" else line.text[match.end() :].strip()
             for key in name, f"{name} {match[2]}":
-                values.setdefault(key, value)
-                where.setdefault(key, line)
+                found[-1].put_new(line, key, value)
     return [detail for detail in found if detail.values or detail.remarks]
 
 
@@ -95,19 +91,15 @@ def _carry_on(detail: Detail, line: Line, last: str) -> str:
 
 
 def accounts(lines: Sequence[Line]) -> list[Record]:
-    found: list[Record] = []
-    values: dict[str, str] = {}
-    where: dict[str, Line] = {}
+    found = [Record()]
     for whole in lines:
         flattened = " exit_status " in whole.text and not whole.text.lstrip().startswith("exit_s")
         for line in _cut(whole, _ACCOUNTED_NAME) if flattened else (whole,):
             name, value = _accounted(line.text)
-            if name.startswith("=====") or name in values:
-                values, where = {}, {}
+            if name.startswith("=====") or name in found[-1].values:
+                found.append(Record())
             if name in _ACCOUNTED:
-                if not values:
-                    found.append(Record(values, where))
-                values[name], where[name] = value.strip(), line
+                found[-1].put(line, {name: value.strip()})
     return [record for record in found if record.get("exit_status", "failed", "jobnumber")]
 
 

@@ -59,7 +59,7 @@ def partitions(lines: Sequence[Line]) -> dict[str, Record]:
         if row.get("avail") in ("up", "down", "drain", "inact"):
             fields = {"partitionname": name.rstrip("*"), "maxtime": limit}
             fields["state"] = row.values["avail"].upper()
-            found[name.rstrip("*")] = Record(fields, dict.fromkeys(fields, row.lines["partition"]))
+            found[name.rstrip("*")] = Record.on(row.lines["partition"], fields)
     named = (r for r in records(lines) if r.get("partitionname") and r.get("maxtime"))
     return found | {record.values["partitionname"]: record for record in named}
 

@@ -46,23 +46,20 @@ _MENTION = Pattern(
 
 
 def labelled(lines: Sequence[Line]) -> Iterator[Record]:
-    found: list[tuple[dict[str, str], dict[str, Line]]] = [({}, {})]
+    found = [Record()]
     for line in lines:
         for match in _LABELLED.finditer(line.text) if ":" in line.text else ():
             fields = {name: value for name, value in match.groupdict().items() if value}
             if "exit" in fields:
                 fields["exitcode"] = fields.pop("exit")
             if "used" in fields:
-                nodes = units.parse_int(found[-1][0].get("numnodes")) or 1
+                nodes = units.parse_int(found[-1].get("numnodes")) or 1
                 fields["peak"] = str((units.parse_size(fields.pop("used")) or 0) // nodes)
-            if (
-                "array" not in fields
-                and {"jobid", "jobstate"} & fields.keys() & found[-1][0].keys()
-            ):
-                found.append(({}, {}))
-            found[-1][0].update(fields)
-            found[-1][1].update(dict.fromkeys(fields, line))
-    return (Record(*record) for record in found if "jobstate" in record[0])
+            again = {"jobid", "jobstate"} & fields.keys() & found[-1].values.keys()
+            if again and "array" not in fields:
+                found.append(Record())
+            found[-1].put(line, fields)
+    return (record for record in found if record.get("jobstate"))
 
 
 def subjects(lines: Sequence[Line]) -> Iterator[Record]:
@@ -75,14 +72,13 @@ def subjects(lines: Sequence[Line]) -> Iterator[Record]:
             fields["exitcode"] = f"{match['exitcode'] or 0}:{match['signal'] or 0}"
         if match["runtime"] and event != "began":
             fields["runtime"] = match["runtime"]
-        yield Record(fields, dict.fromkeys(fields, line))
+        yield Record.on(line, fields)
 
 
 def bare_reason(lines: Sequence[Line]) -> Iterator[Record]:
     """A reason that is quoted without its job."""
     if hit := _BARE.first(line for line in lines if "error:" not in line.text.lower()):
-        fields = {"jobstate": "PENDING", "reason": hit[1]["name"] or hit[1]["word"]}
-        yield Record(fields, dict.fromkeys(fields, hit[0]))
+        yield Record.on(hit[0], {"jobstate": "PENDING", "reason": hit[1]["name"] or hit[1]["word"]})
 
 
 def mentioned_id(lines: Sequence[Line]) -> str | None:

@@ -94,7 +94,7 @@ def _columns(lines: Sequence[Line], columns: Sequence[str]) -> list[Record]:
 
 def _record(cells: Mapping[str, str], line: Line) -> Record:
     values = {field_name(name): value for name, value in cells.items() if value not in NOTHING}
-    return Record(values, dict.fromkeys(values, line))
+    return Record.on(line, values)
 
 
 def _stateless(named: Mapping[str, str]) -> bool:

@@ -21,18 +21,17 @@ _WITH_SPACES = frozenset({"reason", "jobname", *(key[:-1].lower() for key in FRE
 
 
 def records(lines: Sequence[Line]) -> list[Record]:
-    found: list[tuple[dict[str, str], dict[str, Line]]] = [({}, {})]
+    found = [Record()]
     for index, line in enumerate(lines):
         if "=" not in line.text:
             continue
         following = lines[index + 1].text if index + 1 < len(lines) else ""
         for position, (key, value) in enumerate(_pairs(line.text.strip(), following)):
-            if _opens(key, position, found[-1][0]):
-                found.append(({}, {}))
-            values, sources = found[-1]
-            if value not in NOTHING and key not in values:
-                values[key], sources[key] = value, line
-    return [Record(values, sources) for values, sources in found if values]
+            if _opens(key, position, found[-1].values):
+                found.append(Record())
+            if value not in NOTHING:
+                found[-1].put_new(line, key, value)
+    return [record for record in found if record.values]
 
 
 def is_forged(capture: Capture) -> bool:

@@ -21,17 +21,17 @@ def pasted_jobs(lines: Sequence[Line]) -> list[Record]:
 
 def fold(table: Iterable[Record]) -> list[Record]:
     """Adds the fields "peak", "oomstep", "failedstep", "batchstate" and "earlier"."""
-    jobs: dict[str, tuple[dict[str, str], dict[str, Line]]] = {}
+    jobs: dict[str, Record] = {}
     for row in table:
         job_id, _, step = row.values.get("jobid", "").partition(".")
         job_id = job_id.rstrip("+")
         # With no JobID column, every row after the first is taken for a step.
         step = step or ("" if job_id or job_id not in jobs else row.get("jobname") or "step")
         if job_id not in jobs or not step:
-            attempt = _after(Record(*jobs[job_id]), row) if job_id in jobs else row
-            jobs[job_id] = {**attempt.values, "jobid": job_id}, dict(attempt.lines)
-        _add_step(*jobs[job_id], row, step)
-    return [Record(*job) for job in jobs.values()]
+            attempt = _after(jobs[job_id], row) if job_id in jobs else row
+            jobs[job_id] = attempt.updated(Record({"jobid": job_id}))
+        _add_step(jobs[job_id], row, step)
+    return list(jobs.values())
 
 
 def updated(old: Record, new: Record) -> Record:
@@ -40,43 +40,40 @@ def updated(old: Record, new: Record) -> Record:
     # sacct has no row for a new attempt until that may start.
     if state_named(was) in _REQUEUED and state_named(now) != state_named(was):
         return _after(old, new)
-    fields, lines = {**old.values, **new.values}, {**old.lines, **new.lines}
+    both = old.updated(new)
     # Only sacct says who cancelled a job.
     if was.startswith(f"{now} by "):
-        fields["jobstate"], lines["jobstate"] = was, old.lines["jobstate"]
+        both.put(old.lines["jobstate"], {"jobstate": was})
     # Before 23.02 scontrol has TRES in place of ReqTRES, and its line is the easier to read.
     if "tres" in new.values:
-        fields["reqtres"], lines["reqtres"] = new.values["tres"], new.lines["tres"]
-    return Record(fields, lines)
+        both.put(new.lines["tres"], {"reqtres": new.values["tres"]})
+    return both
 
 
 def _after(before: Record, attempt: Record) -> Record:
     """A new attempt keeps of the last only how that ended, and how the job was submitted."""
     if state_named(before.get("jobstate")) not in _REQUEUED:
         return attempt
-    kept = {"earlier": "jobstate", "earliernodes": "nodelist", "submitline": "submitline"}
-    kept = {new: old for new, old in kept.items() if old in before.values}
-    return Record(
-        {**{new: before.values[old] for new, old in kept.items()}, **attempt.values},
-        {**{new: before.lines[old] for new, old in kept.items()}, **attempt.lines},
-    )
+    kept = before.only("submitline")
+    ending = {"earlier": before.values["jobstate"], "earliernodes": before.get("nodelist") or ""}
+    kept.put(before.lines["jobstate"], ending)
+    return kept.updated(attempt)
 
 
-def _add_step(job: dict[str, str], lines: dict[str, Line], row: Record, step: str) -> None:
+def _add_step(job: Record, row: Record, step: str) -> None:
     line, state = next(iter(row.lines.values())), state_named(row.get("jobstate"))
     facts = {}
-    if (peak := _peak(row)) > int(job.get("peak", 0)):
+    if (peak := _peak(row)) > int(job.get("peak") or 0):
         facts["peak"] = str(peak)
     if step and (state == "OUT_OF_MEMORY" or row.get("exitcode") == "0:125"):
         facts["oomstep"] = step
     if step.startswith("ba"):
         facts["batchstate"] = row.get("jobstate") or ""
-    elif step[:1].isdigit() and "failedstep" not in job and _failed(state, row.get("exitcode")):
+    elif step[:1].isdigit() and not job.get("failedstep") and _failed(state, row.get("exitcode")):
         facts["failedstep"] = row.get("exitcode") or ""
     if step[:1].isdigit() and (tasks := units.parse_int(row.get("ntasks"))):
-        job["numtasks"] = str(max(tasks, units.parse_int(job.get("numtasks")) or 1))
-    job.update(facts)
-    lines.update(dict.fromkeys(facts, line))
+        job.values["numtasks"] = str(max(tasks, units.parse_int(job.get("numtasks")) or 1))
+    job.put(line, facts)
 
 
 def _failed(state: str | None, exit_code: str | None) -> bool:
