@@ -112,9 +112,22 @@ class Scheduler:
     # standard library and must run on Python 3.6 once its annotations are taken out.
     locate_log: ClassVar[LocateLog | None] = None
 
-    def jobs(self, case: Case, job_id: str | None) -> Sequence[Job]:
-        """The job's record, one for each task of an array; in a paste, every job that it shows."""
+    def look_up(self, case: Case, job_id: str) -> Sequence[Job]:
+        """The job's record on the cluster, or one for each task of an array."""
         return ()
+
+    def pasted_jobs(self, case: Case) -> Sequence[Job]:
+        return ()
+
+    def jobs(self, case: Case, job_id: str | None) -> Sequence[Job]:
+        """Those with this id. Without one, every job that a paste shows."""
+        if case.live:
+            return case.once(self.look_up, job_id) if job_id else ()
+        shown = case.once(self.pasted_jobs)
+        return [job for job in shown if job_id is None or self.is_called(job, job_id)]
+
+    def is_called(self, job: Job, job_id: str) -> bool:
+        return job_id in (job.id, job.array_id)
 
     def inventory(self, case: Case, job: Job) -> Inventory | None:
         return None

@@ -118,3 +118,8 @@ AnyProbe = Probe | LogProbe
 
 LOG_TAIL = 64 * 1024
 MAX_LOG = 4 * 1024 * 1024
+
+
+def specs_in(module: Mapping[str, object]) -> tuple[ProbeSpec, ...]:
+    """All those among a module's names. Their order is part of a gate's version."""
+    return tuple(value for value in module.values() if isinstance(value, ProbeSpec))

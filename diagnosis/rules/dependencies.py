@@ -35,6 +35,14 @@ def depends(case: Case, job: Job, fact: Depends) -> Iterator[Candidate]:
     )
 
 
+def looked_up(case: Case, job_id: str, needs: Needs) -> Parent:
+    """For a scheduler that shows a parent's state only in that job's own record."""
+    # An array has failed if any of its tasks has.
+    tasks = case.scheduler.jobs(case, job_id)
+    worst = min(tasks, key=lambda task: task.state is not State.FAILED, default=Job(job_id))
+    return Parent(job_id, needs, worst.state, line=next(iter(worst.cite("exit", "state")), None))
+
+
 def _is_lost(parent: Parent) -> bool:
     if parent.lost or parent.stuck_on:
         return True

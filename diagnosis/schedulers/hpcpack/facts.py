@@ -5,7 +5,8 @@ from dataclasses import replace
 
 from diagnosis.case.case import Case
 from diagnosis.model import Candidate, Cause, Fix, Job, State
-from diagnosis.model.facts import Actor, AnyFact, Depends, Fact, Held, Needs, Parent, Waiting
+from diagnosis.model.facts import Actor, AnyFact, Depends, Fact, Held, Needs, Waiting
+from diagnosis.rules.dependencies import looked_up
 from diagnosis.rules.facts import from_fact
 from diagnosis.rules.rows import from_state
 from diagnosis.schedulers.hpcpack import lookup
@@ -63,7 +64,7 @@ def _kept_back(case: Case, work: Work, said: Candidate) -> Fact | None:
             by=Actor.PERSON if said.doubts else Actor.OWNER,
         )
     if said.cause in (Cause.QUEUE_DEPENDENCY, Cause.REQUEST_DEPENDENCY):
-        parents = (_parent(case, job_id) for job_id in work.depends_on[:_MOST_PARENTS])
+        parents = (looked_up(case, one, Needs.SUCCESS) for one in work.depends_on[:_MOST_PARENTS])
         return Depends(
             rule="hpcpack.pending_dependency",
             rule_if_never="hpcpack.parent_failed",
@@ -72,9 +73,3 @@ def _kept_back(case: Case, work: Work, said: Candidate) -> Fact | None:
             never=said.cause is Cause.REQUEST_DEPENDENCY,
         )
     return None
-
-
-def _parent(case: Case, job_id: str) -> Parent:
-    work = next((work for work in lookup.jobs(case, job_id) if work.id == job_id), None)
-    state, line = (work.state, work.lines.get("state")) if work else (State.UNKNOWN, None)
-    return Parent(job_id, Needs.SUCCESS, state, line=line)

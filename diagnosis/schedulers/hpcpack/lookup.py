@@ -13,13 +13,14 @@ _EARLIER_RUNS = 3
 _MOST_ENDED = 10
 
 
-def jobs(case: Case, job_id: str | None) -> Sequence[Work]:
-    if not case.live:
-        shown = case.once(pasted)
-        whole = {work.id for work in shown if not work.is_task}
-        return [work for work in shown if not (work.is_task and work.job_id in whole)]
-    if not job_id:
-        return ()
+def pasted_jobs(case: Case) -> list[Work]:
+    """A task is left to its job, where the paste shows that too."""
+    shown = case.once(pasted)
+    whole = {work.id for work in shown if not work.is_task}
+    return [work for work in shown if not (work.is_task and work.job_id in whole)]
+
+
+def look_up(case: Case, job_id: str) -> list[Work]:
     job = case.once(view, job_id.partition(".")[0])
     if "." not in job_id:
         return [job] if job else []
@@ -78,7 +79,7 @@ def recent_jobs(case: Case, user: str) -> list[Work]:
     ended = sorted(int(job.id) for job in listed if job.state.ended and job.id and job.id.isdigit())
     if len(ended) > _MOST_ENDED:
         case.could_not_check(f"the user's {len(ended) - _MOST_ENDED:,} older jobs that have ended")
-    viewed = (job for number in ended[-_MOST_ENDED:] for job in jobs(case, str(number)))
+    viewed = (job for number in ended[-_MOST_ENDED:] for job in look_up(case, str(number)))
     recent = (job for job in viewed if not job.ended or (case.now - job.ended).days < 1)
     return [*recent, *(job for job in listed if not job.state.ended)]
 
@@ -90,7 +91,7 @@ def jobs_by_id(case: Case, job_ids: Sequence[str]) -> list[Work]:
         return []
     active = [read_work(case, e) for e in listed or () if e.get("id", "jobid") in job_ids]
     rest = [job_id for job_id in job_ids if job_id not in {work.id for work in active}]
-    return [*active, *(work for job_id in rest for work in jobs(case, job_id))]
+    return [*active, *(work for job_id in rest for work in look_up(case, job_id))]
 
 
 def earlier_runs(case: Case, job: Job) -> list[Work]:
@@ -102,4 +103,4 @@ def earlier_runs(case: Case, job: Job) -> list[Work]:
         if run.name == job.name and run.state is State.COMPLETED and run.id and run.id.isdigit()
     ]
     latest = sorted(number for number in same if number < int(job.id))[-_EARLIER_RUNS:]
-    return [run for number in latest for run in jobs(case, str(number))]
+    return [run for number in latest for run in look_up(case, str(number))]

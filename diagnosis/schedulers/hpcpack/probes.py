@@ -1,6 +1,6 @@
 """HPC Pack's read-only commands. No argument may hold a character that cmd.exe reads."""
 
-from diagnosis.case.probes import ProbeSpec
+from diagnosis.case.probes import ProbeSpec, specs_in
 from diagnosis.text.patterns import Pattern
 
 _JOB = r"[0-9]{1,10}"
@@ -43,4 +43,4 @@ ACTIVE_JOBS = ProbeSpec(
     cluster_wide=True,
 )
 
-PROBES = (JOB, TASKS, TASK, NODE, NODES, GROUP, USER_JOBS, ACTIVE_JOBS)
+PROBES = specs_in(globals())

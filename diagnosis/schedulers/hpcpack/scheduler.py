@@ -25,7 +25,8 @@ class HpcPack(Scheduler):
     # A task's output comes with its record: a key login cannot reach the shares.
     log_streams = ()
 
-    jobs = staticmethod(lookup.jobs)
+    look_up = staticmethod(lookup.look_up)
+    pasted_jobs = staticmethod(lookup.pasted_jobs)
     log_lines = staticmethod(lookup.outside_records)
     jobs_by_id = staticmethod(lookup.jobs_by_id)
     earlier_runs = staticmethod(lookup.earlier_runs)

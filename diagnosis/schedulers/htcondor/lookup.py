@@ -21,14 +21,6 @@ _IDS_IN_A_COMMAND = 300
 _NUMBER = Pattern(r"\b(?:\d+\.\d+|\d{3,})\b")
 
 
-def jobs(case: Case, job_id: str | None) -> Sequence[Job]:
-    if not case.live or job_id is None:
-        pasted = case.once(_pasted)
-        return [job for job in pasted if job_id in (None, job.id)]
-    found = case.once(_by_number, _plain(job_id))
-    return [_as_of_now(case, job) for job in found]
-
-
 def machine_asked_about(case: Case, job: Job) -> str | None:
     """The "node01" of "5521.0@node01"."""
     number, _, machine = (case.inquiry.job_id or "").partition("@")
@@ -94,7 +86,7 @@ def _pasted_events(case: Case) -> list[Event]:
     return read_events(case.paste)
 
 
-def _pasted(case: Case) -> list[Job]:
+def pasted_jobs(case: Case) -> list[Job]:
     events = case.once(_pasted_events)
     found = [job_from(ad) for ad in read_jobs(case.paste, events, case.once(pasted_analyses))]
     earlier = earlier_clusters(events) if len(found) > 1 else set()
@@ -108,15 +100,15 @@ def _pasted(case: Case) -> list[Job]:
     return [job for job in found if _numbers(job)[0] not in earlier]
 
 
-def _by_number(case: Case, job_id: str) -> list[Job]:
-    queue = case.attempt(probes.JOB, job=job_id)
-    if queue is None:
+def look_up(case: Case, job_id: str) -> list[Job]:
+    job_id = _plain(job_id)
+    if case.attempt(probes.JOB, job=job_id) is None:
         return []
     queued = _ask(case, probes.JOB, job=job_id)
     submitted = (whole(queued[0].native, "totalsubmitprocs") or 1) if queued else MOST_TASKS
     missing = (1 if "." in job_id else min(submitted, MOST_TASKS)) - len(queued)
     ended = _ask(case, probes.HISTORY, job=job_id, most=str(missing)) if missing > 0 else ()
-    return sorted(_once_each([*queued, *ended]), key=_numbers)
+    return [_as_of_now(case, job) for job in sorted(_once_each([*queued, *ended]), key=_numbers)]
 
 
 def _as_of_now(case: Case, job: Job) -> Job:

@@ -1,6 +1,6 @@
 """The commands that are run. Ads are fetched by attribute, so never with a job's environment."""
 
-from diagnosis.case.probes import NAME, NUMBER, ProbeSpec
+from diagnosis.case.probes import NAME, NUMBER, ProbeSpec, specs_in
 from diagnosis.text.patterns import Pattern
 
 JOB_ID = r"[0-9]{1,10}(\.[0-9]{1,9})?"
@@ -156,4 +156,4 @@ AROUND = ProbeSpec(
     {"since": NUMBER, "until": NUMBER},
 )
 
-PROBES = tuple(value for value in list(globals().values()) if isinstance(value, ProbeSpec))
+PROBES = specs_in(globals())

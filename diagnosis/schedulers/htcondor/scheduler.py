@@ -38,7 +38,8 @@ class HTCondor(Scheduler):
     locate_log = logpath.locate
     probes = probes.PROBES
 
-    jobs = staticmethod(lookup.jobs)
+    look_up = staticmethod(lookup.look_up)
+    pasted_jobs = staticmethod(lookup.pasted_jobs)
     log_lines = staticmethod(unclaimed_lines)
     jobs_of_user = staticmethod(lookup.jobs_of_user)
     jobs_by_id = staticmethod(lookup.jobs_by_id)

@@ -35,11 +35,8 @@ _OUTCOME = ("stat", "term", "exit_code", "signal", "pend_reason")
 Parser = Callable[[Sequence[Line]], list[JobRecord]]
 
 
-def jobs(case: Case, job_id: str | None) -> list[Job]:
-    if not case.live:
-        return [job for job in case.once(_pasted) if job_id in (None, job.id, job.array_id)]
-    listing = case.attempt(probes.LISTING, job=job_id)
-    if not (listing and job_id):
+def look_up(case: Case, job_id: str) -> list[Job]:
+    if not (listing := case.attempt(probes.LISTING, job=job_id)):
         return []
     rows = listing.parse(read_listing)
     return _elements(case, rows or _unlisted(case, job_id, listing), listed=bool(rows))
@@ -93,7 +90,7 @@ def jobs_around(case: Case, job: Job) -> list[Job]:
     return _jobs(case, _read(case, probes.ENDED_BETWEEN, read_history, since=since, until=until))
 
 
-def _pasted(case: Case) -> list[Job]:
+def pasted_jobs(case: Case) -> list[Job]:
     records = read_jobs(case.paste)
     if len(records) <= 1:
         options = read_options(unwrapped(case.paste))

@@ -36,15 +36,14 @@ class Lsf(Scheduler):
     )
     syntax = LsfSyntax()
 
+    look_up = staticmethod(lookup.look_up)
+    pasted_jobs = staticmethod(lookup.pasted_jobs)
     queues = staticmethod(limits.queues)
     log_lines = staticmethod(evidence.log_lines)
     jobs_of_user = staticmethod(lookup.jobs_of_user)
     earlier_runs = staticmethod(lookup.earlier_runs)
     jobs_around = staticmethod(lookup.jobs_around)
     inventory = staticmethod(inventory.inventory)
-
-    def jobs(self, case: Case, job_id: str | None) -> Sequence[Job]:
-        return case.once(lookup.jobs, job_id)
 
     def jobs_by_id(self, case: Case, job_ids: Sequence[str]) -> Sequence[Job]:
         return lookup.jobs_by_id(case, job_ids) if case.live else super().jobs_by_id(case, job_ids)

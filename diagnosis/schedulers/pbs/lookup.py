@@ -22,11 +22,8 @@ _OF_THE_ARRAY = ("submit_arguments", "max_run_subjobs", "array_state_count")
 _SHOWN_ID = Pattern(rf"\b(?:qstat|tracejob|checkjob)(?: +-\w+)* +'?({probes.JOB_ID})")
 
 
-def jobs(case: Case, job_id: str | None) -> Sequence[Job]:
-    if not case.live:
-        found = case.once(pasted)
-        return [job for job in found if not job_id or _number(job.id) == _number(job_id)]
-    return case.once(look_up, job_id) if job_id else ()
+def is_called(job: Job, job_id: str) -> bool:
+    return _number(job.id) == _number(job_id)
 
 
 def jobs_of_user(case: Case, user: str) -> Sequence[Job]:
@@ -40,7 +37,7 @@ def jobs_of_user(case: Case, user: str) -> Sequence[Job]:
     if len(finished) > _MOST_ENDED:
         case.could_not_check(f"{len(finished) - _MOST_ENDED:,} jobs that ended earlier")
     active = [job for job in listed if job.state is not State.UNKNOWN]
-    return active + [job for id_ in finished[-_MOST_ENDED:] for job in jobs(case, id_)]
+    return active + [job for id_ in finished[-_MOST_ENDED:] for job in look_up(case, id_)]
 
 
 def jobs_by_id(case: Case, job_ids: Sequence[str]) -> Sequence[Job]:
@@ -51,7 +48,7 @@ def jobs_by_id(case: Case, job_ids: Sequence[str]) -> Sequence[Job]:
     found: list[Job] = []
     for job_id in job_ids:
         row = active.get(_number(job_id))
-        own = [job_from(case, row)] if row else jobs(case, job_id)
+        own = [job_from(case, row)] if row else look_up(case, job_id)
         found += [replace(own[0], id=job_id)] if len(own) == 1 else own
     return found
 
@@ -67,7 +64,7 @@ def earlier_runs(case: Case, job: Job) -> Sequence[Job]:
     spec = probes.EARLIER_RUNS if probes.is_pro(case) else probes.EARLIER_RUNS_TORQUE
     ids = _selected(case, spec, user=job.owner, name=job.name)
     others = [id_ for id_ in ids if _number(id_) != _number(job.id) and "[" not in id_]
-    return [run for id_ in others[-_MOST_EARLIER:] for run in jobs(case, id_)]
+    return [run for id_ in others[-_MOST_EARLIER:] for run in look_up(case, id_)]
 
 
 def look_up(case: Case, job_id: str) -> list[Job]:
@@ -139,7 +136,7 @@ def _is_json(lines: Sequence[Line]) -> bool:
     return True
 
 
-def pasted(case: Case) -> list[Job]:
+def pasted_jobs(case: Case) -> list[Job]:
     shown = _SHOWN_ID.first(case.paste[:2000])
     job_id = shown[1][1] if shown else None
     rows = case.parsed(probes.ALL_JOBS, listing.rows) or []

@@ -1,7 +1,7 @@
 """What is asked of PBS. `-x` adds finished jobs in PBS Pro and OpenPBS, and means XML in Torque."""
 
 from diagnosis.case.case import Case
-from diagnosis.case.probes import NAME, ProbeSpec
+from diagnosis.case.probes import NAME, ProbeSpec, specs_in
 from diagnosis.model import Capture
 from diagnosis.text.patterns import Pattern
 
@@ -79,7 +79,7 @@ EARLIER_RUNS_TORQUE = ProbeSpec(
     "pbs.earlier_runs_torque", "qselect -s C -u {user} -N {name}", "the job's earlier runs", _NAMED
 )
 
-PROBES = tuple(value for value in list(globals().values()) if isinstance(value, ProbeSpec))
+PROBES = specs_in(globals())
 
 
 def keeps_no_history(capture: Capture) -> bool:

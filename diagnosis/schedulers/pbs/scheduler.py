@@ -29,11 +29,13 @@ class Pbs(Scheduler):
     words = {"host": "node", "task": "subjob"}  # noqa: RUF012
     locate_log = logpath.locate
 
-    jobs = staticmethod(lookup.jobs)
+    look_up = staticmethod(lookup.look_up)
+    pasted_jobs = staticmethod(lookup.pasted_jobs)
     jobs_of_user = staticmethod(lookup.jobs_of_user)
     jobs_by_id = staticmethod(lookup.jobs_by_id)
     waiting_jobs = staticmethod(lookup.waiting_jobs)
     earlier_runs = staticmethod(lookup.earlier_runs)
+    is_called = staticmethod(lookup.is_called)
     inventory = staticmethod(inventory.inventory)
     queues = staticmethod(queues.queues)
 

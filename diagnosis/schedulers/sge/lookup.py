@@ -17,13 +17,6 @@ from diagnosis.text.patterns import Pattern
 _SHOWN_ID = Pattern(r"q(?:(?:stat|acct)\b[^|\n]* -j|alter -w ?[pv]) +(\d{1,12})\b")
 
 
-def jobs(case: Case, job_id: str | None) -> Sequence[Job]:
-    if not case.live:
-        found = case.once(pasted)
-        return [job for job in found if job_id in (None, job.id, job.array_id)]
-    return case.once(look_up, job_id) if job_id else ()
-
-
 def jobs_of_user(case: Case, user: str) -> Sequence[Job]:
     rows = case.parsed(probes.JOBS_OF_USER, tables.rows, user=user) or []
     accounts = case.parsed(probes.ENDED_OF_USER, records.accounts, user=user) or []
@@ -43,7 +36,7 @@ def jobs_by_id(case: Case, job_ids: Sequence[str]) -> Sequence[Job]:
         own: list[Job] = [listed(case, row) for row in rows or () if row.id == number]
         if task:
             own = [replace(job, id=job_id) for job in own if int(task) in job.array_tasks]
-        found += own or jobs(case, job_id)
+        found += own or look_up(case, job_id)
     return found
 
 
@@ -119,7 +112,7 @@ def _same_time(one: str | None, other: str | None) -> bool:
     return values.moment(one) == values.moment(other)
 
 
-def pasted(case: Case) -> list[Job]:
+def pasted_jobs(case: Case) -> list[Job]:
     shown = _SHOWN_ID.first(case.paste[:2000])
     rows = case.parsed(probes.JOBS_OF_USER, tables.rows) or []
     number = shown[1][1] if shown else rows[0].id if rows else None

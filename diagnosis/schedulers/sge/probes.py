@@ -1,6 +1,6 @@
 """What is asked of Grid Engine. `qalter -w` is not: only a job's owner may run it."""
 
-from diagnosis.case.probes import NAME, NAMES, NUMBER, ProbeSpec
+from diagnosis.case.probes import NAME, NAMES, NUMBER, ProbeSpec, specs_in
 from diagnosis.text.patterns import Pattern
 
 JOB_ID = rf"{NUMBER}(\.{NUMBER})?"
@@ -113,4 +113,4 @@ HOME = ProbeSpec(
     "sge.home", "getent passwd {user}", "the owner's home", {"user": NAME}, cluster_wide=True
 )
 
-PROBES = tuple(value for value in list(globals().values()) if isinstance(value, ProbeSpec))
+PROBES = specs_in(globals())

@@ -26,7 +26,8 @@ class GridEngine(Scheduler):
     syntax = GridEngineSyntax()
     locate_log = logpath.locate
 
-    jobs = staticmethod(lookup.jobs)
+    look_up = staticmethod(lookup.look_up)
+    pasted_jobs = staticmethod(lookup.pasted_jobs)
     queues = staticmethod(inventory.queues)
     log_lines = staticmethod(records.without_fields)
     jobs_of_user = staticmethod(lookup.jobs_of_user)

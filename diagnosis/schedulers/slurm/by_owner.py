@@ -1,6 +1,7 @@
 """Commands by which a job's owner shows what the bot may not see. They need nothing installed."""
 
 from diagnosis.model import Job
+from diagnosis.schedulers.slurm.parsers.values import whole_id
 from diagnosis.text import shell
 
 USE_COLUMNS = "JobID,TRESUsageInTot"
@@ -35,7 +36,7 @@ _SHOW = (
 
 
 def show(job: Job) -> str:
-    which = shell.quote(_plain_id(job)) if job.id else f"{_LAST_FAILURE}; [ $j ] || exit"
+    which = shell.quote(whole_id(job.id)) if job.id else f"{_LAST_FAILURE}; [ $j ] || exit"
     return shell.command("sh", "-c", "; ".join(["exec 2>/dev/null", f"j={which}", *_SHOW]))
 
 
@@ -45,8 +46,3 @@ def measure(job: Job) -> str:
         shell.command("scontrol", "show", "job", number),
         shell.command("sstat", "-anP", "-j", number, "-o", USE_COLUMNS),
     )
-
-
-def _plain_id(job: Job) -> str:
-    """A step, or a range of tasks, stands for its job."""
-    return (job.id or "").partition(".")[0].partition("_[")[0]

@@ -28,7 +28,7 @@ _CITED = {
 _DEPENDENCY = re.compile(r"(?<![a-z])([a-z]+):(\d+(?:_\d+)?)(?:_\*)?(?:\+\d+)?(?:\((\w+)\))?")
 
 
-def job_id(record: Record) -> str | None:
+def id_of(record: Record) -> str | None:
     """As squeue writes it: "7", "7_3", "7_[4-9]" or "7+1"."""
     array, task = record.get("arrayjobid"), record.get("arraytaskid")
     if array and task:
@@ -53,7 +53,7 @@ def state_of(record: Record) -> State:
 def to_job(record: Record, zone: tzinfo) -> Job:
     get, name = record.values.get, _state_name(record)
     state = state_of(record)
-    identity = job_id(record)
+    identity = id_of(record)
     array, _, tasks = (identity or "").partition("_")
     start, code, signal = values.moment(get("starttime"), zone), *_exit(record, state)
     hosts = () if state.waiting else values.hosts(get("nodelist"))

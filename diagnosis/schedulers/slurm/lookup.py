@@ -9,10 +9,11 @@ from diagnosis.case.probes import ProbeSpec
 from diagnosis.model import Capture, Job, Line, Outcome, State
 from diagnosis.schedulers.slurm import probes
 from diagnosis.schedulers.slurm.facts.ended import memory_option_unknown
-from diagnosis.schedulers.slurm.job import job_id, to_job
+from diagnosis.schedulers.slurm.job import id_of, to_job
 from diagnosis.schedulers.slurm.logpath import HISTORY_COLUMNS, directives, split_options
 from diagnosis.schedulers.slurm.parsers import bulk, reports, rows, scontrol, steps
 from diagnosis.schedulers.slurm.parsers.queue import WaitingJobs
+from diagnosis.schedulers.slurm.parsers.values import whole_id
 from diagnosis.scripts.source import script_of
 from diagnosis.text.patterns import Pattern
 from diagnosis.text.table import Record
@@ -57,11 +58,8 @@ class _Combined:
         ]
 
 
-def jobs(case: Case, asked: str | None) -> list[Job]:
-    if not case.live:
-        return _pasted(case, asked)
-    # A step, or a range of tasks as squeue shows it, stands for its job.
-    asked = (asked or "").partition(".")[0].partition("_[")[0]
+def look_up(case: Case, job_id: str) -> list[Job]:
+    asked = whole_id(job_id)
     controller = case.attempt(probes.JOB, job=asked)
     if controller is None:
         return []
@@ -94,7 +92,7 @@ def jobs_of_user(case: Case, user: str) -> list[Job]:
 
 def jobs_by_id(case: Case, job_ids: Sequence[str]) -> list[Job]:
     """One for each id; an array counts as ended when all its tasks have."""
-    plain = {asked: asked.partition(".")[0].partition("_[")[0] for asked in job_ids}
+    plain = {asked: whole_id(asked) for asked in job_ids}
     valid = [p for p in dict.fromkeys(plain.values()) if probes.JOB.accepts("job", p)]
     found: dict[str, Job] = {}
     for at in range(0, len(valid), _IDS_AT_ONCE):
@@ -173,6 +171,12 @@ def _listing(
     return older + capture.read(_Newest(parser, _MOST_ROWS, case.zone))
 
 
+def pasted_jobs(case: Case) -> list[Job]:
+    mentioned = case.once(_mentioned)
+    found = _jobs(case, case.once(pasted) or reports.bare_reason(case.paste))
+    return found or ([Job(mentioned)] if mentioned else [])
+
+
 def pasted(case: Case) -> list[Record]:
     """Every job that a paste shows."""
     mentioned = case.once(_mentioned)
@@ -239,7 +243,7 @@ def _job_records(lines: Sequence[Line]) -> list[Record]:
 
 
 def _is_of(record: Record, asked: str) -> bool:
-    identity = job_id(record) or ""
+    identity = id_of(record) or ""
     whole = identity.replace("+", "_").partition("_")[0]
     in_range = "[" in identity and asked.startswith(f"{whole}_")
     return in_range or asked in (identity, whole, record.get("jobid"), record.get("jobidraw"))
@@ -268,7 +272,7 @@ def _merged(*sources: Iterable[Record]) -> list[Record]:
     """One record for each job. Later sources win."""
     by_id: dict[str | None, Record] = {}
     for record in (record for source in sources for record in source):
-        old = by_id.get(identity := job_id(record))
+        old = by_id.get(identity := id_of(record))
         by_id[identity] = steps.updated(old, record) if old else record
     return list(by_id.values())
 
@@ -289,11 +293,3 @@ def _summaries(ids: Sequence[str], found: Sequence[Job]) -> dict[str, Job]:
             members.setdefault(key, []).append(job)
     order = (*_ARRAY_STATES, State.CANCELLED, State.COMPLETED, State.UNKNOWN)
     return {i: min(members[i], key=lambda j: order.index(j.state)) for i in ids if i in members}
-
-
-def _pasted(case: Case, asked: str | None) -> list[Job]:
-    mentioned = case.once(_mentioned)
-    found = _jobs(case, case.once(pasted) or reports.bare_reason(case.paste))
-    if asked:
-        return [job for job in found if asked in (job.id, job.array_id)]
-    return found or ([Job(mentioned)] if mentioned else [])

@@ -1,6 +1,6 @@
 """The commands that are run. All read, and none shows a job's environment."""
 
-from diagnosis.case.probes import NAME, NAMES, ProbeSpec
+from diagnosis.case.probes import NAME, NAMES, ProbeSpec, specs_in
 from diagnosis.schedulers.slurm.by_owner import USE_COLUMNS
 from diagnosis.schedulers.slurm.logpath import HISTORY_COLUMNS
 from diagnosis.schedulers.slurm.parsers import sacctmgr, sinfo
@@ -175,30 +175,4 @@ DATABASE_CONFIG = ProbeSpec(
     "database_config", "sacctmgr show config", "the accounting settings", cluster_wide=True
 )
 
-PROBES = (
-    JOB,
-    HISTORY,
-    HISTORY_FIELDS,
-    LOG_PATHS,
-    SCRIPT,
-    BATCH_SCRIPT,
-    NODES,
-    PARTITIONS,
-    RESERVATIONS,
-    LICENSES,
-    LIMITS,
-    WAITING,
-    FAIR_SHARE,
-    QUEUED_BY_ID,
-    RECORDED_BY_ID,
-    QUEUED_OF_USER,
-    RECORDED_OF_USER,
-    EARLIER_RUNS,
-    AROUND,
-    AROUND_ON_NODES,
-    STEP_USE,
-    ACCOUNT,
-    ADMIN_LEVEL,
-    CONFIG,
-    DATABASE_CONFIG,
-)
+PROBES = specs_in(globals())

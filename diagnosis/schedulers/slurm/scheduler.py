@@ -1,10 +1,8 @@
 """Slurm's parts, wired to the shared interface."""
 
-from collections.abc import Sequence
 from typing import ClassVar
 
-from diagnosis.case.case import Case, Scheduler
-from diagnosis.model import Job
+from diagnosis.case.case import Scheduler
 from diagnosis.schedulers.slurm import activity, inventory, load, logpath, lookup, rights
 from diagnosis.schedulers.slurm.facts import dependencies, waiting
 from diagnosis.schedulers.slurm.facts import ended as stops
@@ -36,6 +34,8 @@ class Slurm(Scheduler):
     words: ClassVar = {"queue": "partition", "host": "node"}
     locate_log = logpath.locate
 
+    look_up = staticmethod(lookup.look_up)
+    pasted_jobs = staticmethod(lookup.pasted_jobs)
     queues = staticmethod(inventory.queues)
     log_lines = staticmethod(log.evidence_lines)
     jobs_of_user = staticmethod(lookup.jobs_of_user)
@@ -49,9 +49,6 @@ class Slurm(Scheduler):
     activity = staticmethod(activity.activity)
     hiding = staticmethod(rights.hiding)
     inventory = staticmethod(inventory.inventory)
-
-    def jobs(self, case: Case, job_id: str | None) -> Sequence[Job]:
-        return case.once(lookup.jobs, job_id)
 
 
 SCHEDULER = Slurm()

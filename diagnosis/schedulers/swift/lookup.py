@@ -34,13 +34,13 @@ class Run(Job):
         return f"Swift {name}" if name.startswith("run") and name[3:].isdigit() else "The run"
 
 
-def runs(case: Case, path: str | None) -> Sequence[Run]:
-    if not case.live:
-        return [_told(case, Run(None), read_story(case.paste))]
-    if not path:
-        return ()
+def pasted_jobs(case: Case) -> list[Run]:
+    return [_told(case, Run(None), read_story(case.paste))]
+
+
+def look_up(case: Case, job_id: str) -> Sequence[Run]:
     # People give the log itself, the run's directory, or the directory that holds the runs.
-    given = normpath(path)
+    given = normpath(job_id)
     folder = dirname(given) if given.endswith((".log", "/swift.out")) else given
     stat = case.output(probes.OWNER, path=folder)
     logs = listing(case, probes.RUN_LOGS, folder)
@@ -48,7 +48,7 @@ def runs(case: Case, path: str | None) -> Sequence[Run]:
         return ()
     named = [log for log in logs or () if folder == given or log.path == given]
     log = next((log for log in named if log.name != "swift.out"), next(iter(named), None))
-    return [_read(case, path, log) if log else Run(path, owner=owner_in(stat.text))]
+    return [_read(case, job_id, log) if log else Run(job_id, owner=owner_in(stat.text))]
 
 
 def listing(case: Case, spec: ProbeSpec, folder: str) -> list[LogFile] | None:

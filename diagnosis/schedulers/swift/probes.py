@@ -1,6 +1,6 @@
 """What is asked about a Swift run. The listings can show nothing but Swift's own log files."""
 
-from diagnosis.case.probes import NAME, PATH, ProbeSpec
+from diagnosis.case.probes import NAME, PATH, ProbeSpec, specs_in
 
 _TIME_AND_PATH = "-printf '%T@ %TY-%Tm-%Td %TH:%TM ' -print"
 # Before 0.95 there is no run directory, and the log is SCRIPT-yyyyMMdd-HHmm-RANDOM.log.
@@ -29,4 +29,4 @@ WORKER_LOGS = ProbeSpec(
     private=True,
 )
 
-PROBES = (OWNER, ACCOUNT, RUN_LOGS, WORKER_LOGS)
+PROBES = specs_in(globals())

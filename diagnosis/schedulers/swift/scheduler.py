@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from diagnosis.case.case import Case, Scheduler
+from diagnosis.case.case import Scheduler
 from diagnosis.case.probes import PATH
-from diagnosis.model import Job, Line
+from diagnosis.model import Line
 from diagnosis.schedulers.swift import logpath, lookup
 from diagnosis.schedulers.swift.probes import PROBES
 from diagnosis.schedulers.swift.rules import batch, chain, workers
@@ -22,9 +22,8 @@ class Swift(Scheduler):
     # The rules read the logs, whose names depend on the run.
     log_streams = ()
     locate_log = logpath.locate
-
-    def jobs(self, case: Case, job_id: str | None) -> Sequence[Job]:
-        return case.once(lookup.runs, job_id)
+    look_up = staticmethod(lookup.look_up)
+    pasted_jobs = staticmethod(lookup.pasted_jobs)
 
     def log_lines(self, lines: Sequence[Line]) -> Sequence[Line]:
         """None: `chain.rule` reads them, from the bottom up."""

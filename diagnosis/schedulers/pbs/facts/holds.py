@@ -6,6 +6,7 @@ from dataclasses import replace
 from diagnosis.case.case import Case
 from diagnosis.model import Candidate, Cause, Doubt, Job, State
 from diagnosis.model.facts import Actor, AnyFact, Depends, Held, Needs, Parent, Suspended
+from diagnosis.rules.dependencies import looked_up
 from diagnosis.rules.rows import from_state
 from diagnosis.rules.signatures import scan
 from diagnosis.schedulers.pbs.job import parents
@@ -79,14 +80,9 @@ def dropped(case: Case, job: Job) -> Depends | None:
 
 
 def _depends(case: Case, job: Job, rule_if_never: str) -> Depends:
-    found = []
-    for at, (parent_id, condition) in enumerate(parents(job.native).items()):
-        records = case.scheduler.jobs(case, parent_id) if at < _MOST_PARENTS else ()
-        # An array has failed if any of its tasks has.
-        worst = min(records, key=lambda task: task.state is not State.FAILED, default=None)
-        state = worst.state if worst else State.UNKNOWN
-        line = next(iter(worst.cite("exit")), None) if worst else None
-        found.append(Parent(parent_id, _NEEDS.get(condition, Needs.END), state, line=line))
+    needs = [(name, _NEEDS.get(how, Needs.END)) for name, how in parents(job.native).items()]
+    found = [looked_up(case, *parent) for parent in needs[:_MOST_PARENTS]]
+    found += (Parent(*parent) for parent in needs[_MOST_PARENTS:])
     return Depends(
         rule="pbs.dependency",
         evidence=job.cite("depends_on", "state"),

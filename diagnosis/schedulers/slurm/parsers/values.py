@@ -88,6 +88,11 @@ def _numbered(prefix: str, span: str, suffix: str) -> Numbered:
     return Numbered(prefix, range(int(low), int(high or low) + 1), len(low), suffix)
 
 
+def whole_id(job_id: str) -> str:
+    """A step, or a range of tasks as squeue shows it, stands for its job."""
+    return job_id.partition(".")[0].partition("_[")[0]
+
+
 def indices(text: str) -> Sequence[int]:
     """Array indices in "[1,4-10:2%5]"."""
     parts = []
