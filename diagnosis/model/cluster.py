@@ -102,14 +102,16 @@ class Inventory:
 
 @dataclass(frozen=True)
 class Ceiling:
-    """The most that one job can ever have, over all its hosts."""
+    """The most that one job can ever have."""
 
     # One of `RESOURCES`, "walltime" or "nodes".
     resource: str
     most: float
-    line: Line
+    line: Line | None
     # Who sets it, if not the queue itself.
     holder: str | None = None
+    # Whether it counts on each host, and not over all of them.
+    per_host: bool = False
 
 
 @dataclass(frozen=True)
@@ -125,24 +127,22 @@ class Queue:
     max_per_job: Resources = field(default_factory=dict)
     max_per_host: Resources = field(default_factory=dict)
     line: Line | None = None
-    # Where each limit stands, by its resource, if not on `line`.
-    limit_lines: Mapping[str, Line] = field(default_factory=dict)
     # The queues whose jobs may stop this one's, on hosts that they share.
     preempted_by: frozenset[str] = frozenset()
-    # Who sets each limit, by its resource, if not the queue itself: "the QOS short".
-    limit_holders: Mapping[str, str] = field(default_factory=dict)
+    # Who sets each limit and where that stands, by its resource, if not the queue on `line`.
+    ceilings: Mapping[str, Ceiling] = field(default_factory=dict)
 
     def under(self, ceilings: Iterable[Ceiling]) -> Self:
         """With the tightest of these limits on each resource."""
-        tightest = {c.resource: c for c in sorted(ceilings, key=lambda c: c.most)[::-1]}
-        most = {resource: int(ceiling.most) for resource, ceiling in tightest.items()}
+        tightest_last = sorted(ceilings, key=lambda c: (c.per_host, c.most))[::-1]
+        most = {c.resource: int(c.most) for c in tightest_last if not c.per_host}
         return replace(
             self,
             max_walltime=most.pop("walltime", None),
             max_nodes=most.pop("nodes", None),
             max_per_job=most,
-            limit_lines={resource: ceiling.line for resource, ceiling in tightest.items()},
-            limit_holders={resource: c.holder for resource, c in tightest.items() if c.holder},
+            max_per_host={c.resource: c.most for c in tightest_last if c.per_host},
+            ceilings={c.resource: c for c in tightest_last},
         )
 
 

@@ -91,7 +91,7 @@ def finding(
         summary = (
             f"{job.label} {stopped} because it ran out of {resource}: it used {took} of {had}."
         )
-        bars = (Bar("used", used, took), Bar("asked", asked, had)) if took != had else ()
+        bars = units.bars(resource, used=used, asked=asked) if took != had else ()
     else:
         figure = f": it needed more than {units.size(asked or used or 0)}" if asked or used else ""
         summary = f"{job.label} {stopped} because it ran out of {resource}{figure}."

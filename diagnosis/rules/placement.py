@@ -131,7 +131,7 @@ def _never(case: Case, job: Job, outcome: Fit) -> Candidate:
         Support.MESSAGE,
         fixes=fixes,
         figures=Figures(resource, value, possible=most),
-        bars=(Bar("asked", value, units.figure(resource, value)), Bar("possible", most, figure)),
+        bars=units.bars(resource, asked=value, possible=most),
     )
 
 

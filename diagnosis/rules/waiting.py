@@ -4,11 +4,9 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from diagnosis.case.case import Case
-from diagnosis.model import CPUS, Bar, Candidate, Cause, Change, Figures, Fix, Job, Support
+from diagnosis.model import Candidate, Cause, Fix, Job, Support
 from diagnosis.model.facts import Waiting
-from diagnosis.resources import offers, sizing
-from diagnosis.rules import placement, sooner
-from diagnosis.text import units
+from diagnosis.rules import limits, placement, sooner
 
 # What schedulers say of busy, blocked and unfit hosts alike, so that the hosts tell more.
 _VAGUE = (
@@ -101,48 +99,7 @@ def _stated_or_never(case: Case, stated: Candidate, never: Candidate) -> Iterato
 
 
 def _over_queue_limit(case: Case, job: Job, fact: Waiting) -> Candidate | None:
-    if fact.rule_if_over_limit is None:
+    if not (fact.rule_if_over_limit and (ceiling := limits.of_its_queues(case, job))):
         return None
-    names, request = job.queues, job.request
-    # A job that names no queue may run in any that is open to its owner.
-    queues = case.scheduler.queues(case, job)
-    own = [q for q in queues if (q.name in names if names else q.usable is not False)]
-    breaches = [(found, queue) for queue in own if (found := offers.breach(request, queue))]
-    if not own or len(breaches) < len(own):
-        return None
-    (resource, most), queue = max(breaches, key=lambda breach: breach[0])
-    whole = {
-        "walltime": request.walltime,
-        "nodes": request.hosts_needed,
-        CPUS: request.in_all(CPUS),
-    }
-    asked = whole.get(resource) or request.on_a_host(resource)
-    line = queue.limit_lines.get(resource) or queue.line
-    holder = queue.limit_holders.get(resource) or f"the {case.scheduler.word('queue')} {queue.name}"
-    return Candidate(
-        Cause(f"request.{resource}"),
-        fact.rule_if_over_limit.format(resource=resource),
-        f"{job.label} will never start: it asks for {units.amount(resource, asked)},"
-        f" and {holder} allows {units.figure(resource, most)}.",
-        Support.FIGURES,
-        evidence=(
-            *fact.evidence,
-            *(job.cite(resource) or job.cite("request")),
-            *filter(None, [line]),
-        ),
-        fixes=within_limit(case, job, resource, most),
-        bars=(
-            Bar("asked", asked, units.figure(resource, asked)),
-            Bar("allowed", most, units.figure(resource, most)),
-        ),
-        figures=Figures(resource, asked, possible=most),
-    )
-
-
-def within_limit(case: Case, job: Job, resource: str, most: float) -> tuple[Fix, ...]:
-    """The same request in a queue that allows it, or as much as is allowed here."""
-    fixes = offers.move_to_fit(case, job, "Keep the request, and run it where that is allowed.")
-    if (smaller := sizing.round_down(resource, most) or int(most)) < 1:
-        return fixes
-    text = f"If it needs only {units.amount(resource, smaller)}, ask for that."
-    return (*fixes[:1], *offers.offer_fixes(case, job, Change.of(resource, smaller), text))
+    rule = fact.rule_if_over_limit.format(resource=ceiling.resource)
+    return limits.over(case, job, rule, ceiling).leading_with(evidence=fact.evidence)

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 
-from diagnosis.model import CPUS, DISK, GPUS, MEMORY
+from diagnosis.model import CPUS, DISK, GPUS, MEMORY, Bar
 from diagnosis.model.ranges import runs
 from diagnosis.text.patterns import Pattern
 
@@ -88,6 +88,10 @@ def figure(resource: str, value: float) -> str:
     if resource in (MEMORY, DISK):
         return size(value)
     return duration(value) if resource in ("walltime", "cputime") else f"{value:,.0f}"
+
+
+def bars(resource: str, **values: float) -> tuple[Bar, ...]:
+    return tuple(Bar(label, value, figure(resource, value)) for label, value in values.items())
 
 
 def listing(names: Sequence[str], most: int = 4, joint: str = "and") -> str:

@@ -89,11 +89,12 @@ def _queues(case: Case, job: Job) -> list[Queue]:
 def _queue(case: Case, job: Job, name: str, record: Record, groups: Groups) -> Queue:
     # MEMLIMIT bounds -M alone, so a larger reservation that was accepted is no breach.
     hard = units.parse_int(record.get("memlimit"))
-    bounds = hard and (job.request.on_a_host(MEMORY) <= hard or name != job.queue)
+    ceilings = list(_ceilings(case, replace(job, queue=name)))
+    if hard and (job.request.on_a_host(MEMORY) <= hard or name != job.queue):
+        ceilings.append(Ceiling(MEMORY, hard, record.lines["memlimit"], per_host=True))
     return Queue(
         name,
         open=record.get("status") == "Open:Active",
         usable=_takes(record, job) and members(record.get("users"), groups).has(job.owner),
-        max_per_host={MEMORY: hard} if hard and bounds else {},
         line=next(iter(record.cite("runlimit", "status")), None),
-    ).under(_ceilings(case, replace(job, queue=name)))
+    ).under(ceilings)

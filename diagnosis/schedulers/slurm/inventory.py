@@ -1,11 +1,11 @@
 """The nodes and the limits, as one job meets them."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
 from diagnosis.case.case import Case
 from diagnosis.model import CPUS, GPUS, MEMORY, Blocker, Host, Inventory, Job, Queue
-from diagnosis.model.cluster import Reservation
+from diagnosis.model.cluster import Ceiling, Reservation
 from diagnosis.schedulers.slurm import probes
 from diagnosis.schedulers.slurm.parsers import cluster, limits, sacctmgr, sinfo, values
 from diagnosis.schedulers.slurm.parsers.limits import Limit
@@ -14,9 +14,14 @@ from diagnosis.text import units
 from diagnosis.text.table import Record
 
 RESOURCE_OF_TRES = {"cpu": CPUS, "mem": MEMORY, "gres/gpu": GPUS, "node": "nodes"}
-_PARTITION_LIMITS = {"nodes": "maxnodes", CPUS: "maxcpuspernode", MEMORY: "maxmempernode"}
+_PARTITION_LIMITS: dict[str, tuple[str, Callable[[str | None], int | None]]] = {
+    "maxtime": ("walltime", values.seconds),
+    "maxnodes": ("nodes", units.parse_int),
+    "maxcpuspernode": (CPUS, units.parse_int),
+    "maxmempernode": (MEMORY, values.size),
+}
 # The caps that no single job can be above.
-_ON_A_JOB = ("MaxTRESPJ", "MaxTRESPU", "MaxTRESPA", "GrpTRES")
+_ON_A_JOB = ("MaxTRESPJ", "MaxTRESPU", "MaxTRESPA", "MaxTRESPN", "GrpTRES")
 # With the owner and the account, all that a job's limits depend on.
 _IDENTITY = ("qos", "userid", "groupid")
 
@@ -123,36 +128,30 @@ def _queues(
 
 
 def _queue(case: Case, job: Job, name: str, record: Record) -> Queue:
-    binding: dict[tuple[str, str], Limit] = {}
-    for limit in limits_on(case, job, name):
-        if limit.value is not None:
-            binding.setdefault((limit.key, RESOURCE_OF_TRES.get(limit.tres, limit.tres)), limit)
-    own = own_limits(record)
-    lines, holders = dict(own.limit_lines), {}
-
-    def tightest(keys: Sequence[str], resource: str, cap: float | None = None) -> float | None:
-        tres, unit = ("", 60) if resource == "walltime" else (resource, 1)
-        for limit in filter(None, (binding.get((key, tres)) for key in keys)):
-            if limit.value is not None and (cap is None or limit.value * unit < cap):
-                cap = limit.value * unit
-                lines[resource], holders[resource] = limit.line, limit.set_by
-        return cap
-
-    kinds = (CPUS, MEMORY, GPUS)
-    walltime = tightest(["MaxWallPJ"], "walltime", own.max_walltime)
-    nodes = tightest(_ON_A_JOB, "nodes", own.max_nodes)
-    per_host = {r: tightest(["MaxTRESPN"], r, own.max_per_host.get(r)) for r in kinds}
-    return replace(
-        own,
+    return Queue(
+        name,
+        open=record.get("state") in ("UP", None),
         usable=_admits(record, job),
         preempted_by=_preempted_by(record, partitions(case)),
-        max_walltime=int(walltime) if walltime else None,
-        max_nodes=None if nodes is None else int(nodes),
-        max_per_job={r: cap for r in kinds if (cap := tightest(_ON_A_JOB, r)) is not None},
-        max_per_host={r: cap for r, cap in per_host.items() if cap is not None},
-        limit_lines=lines,
-        limit_holders=holders,
-    )
+    ).under((*_of_partition(record), *_of_accounts(limits_on(case, job, name))))
+
+
+def _of_partition(partition: Record) -> Iterator[Ceiling]:
+    for key, (resource, read) in _PARTITION_LIMITS.items():
+        if (most := read(partition.get(key))) is not None and (most or resource == "nodes"):
+            line = values.quote(partition, key, "partitionname")
+            yield Ceiling(resource, most, line, per_host=key.endswith("pernode"))
+
+
+def _of_accounts(every: Sequence[Limit]) -> Iterator[Ceiling]:
+    """Of several that set the same limit, the first overrules the others."""
+    binding = {(x.key, x.tres): x for x in reversed(every) if x.value is not None}
+    for limit in reversed(binding.values()):
+        most, resource = limit.value or 0, RESOURCE_OF_TRES.get(limit.tres)
+        if limit.key == "MaxWallPJ":
+            yield Ceiling("walltime", most * units.MINUTE, limit.line, limit.set_by)
+        elif resource and limit.key in _ON_A_JOB:
+            yield Ceiling(resource, most, limit.line, limit.set_by, limit.key == "MaxTRESPN")
 
 
 def _preempted_by(partition: Record, every: dict[str, Record]) -> frozenset[str]:
@@ -161,27 +160,6 @@ def _preempted_by(partition: Record, every: dict[str, Record]) -> frozenset[str]
 
     higher = (name for name, other in every.items() if tier(other) > tier(partition))
     return frozenset(higher if partition.get("preemptmode") not in ("OFF", None) else ())
-
-
-def own_limits(partition: Record) -> Queue:
-    """The partition without any QOS or account."""
-    per_host = {
-        CPUS: units.parse_int(partition.get("maxcpuspernode")),
-        MEMORY: values.size(partition.get("maxmempernode")),
-    }
-    return Queue(
-        partition.values["partitionname"],
-        open=partition.get("state") in ("UP", None),
-        max_walltime=values.seconds(partition.get("maxtime")),
-        max_nodes=units.parse_int(partition.get("maxnodes")),
-        max_per_host={resource: cap for resource, cap in per_host.items() if cap},
-        line=values.quote(partition, "maxtime", "partitionname", "maxnodes"),
-        limit_lines={
-            resource: line
-            for resource, key in _PARTITION_LIMITS.items()
-            if (line := values.quote(partition, key, "partitionname"))
-        },
-    )
 
 
 def _admits(partition: Record, job: Job) -> bool | None:

@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 
 from diagnosis.case.case import Case
-from diagnosis.model import Candidate, Cause, Change, Fix, Job, Line, Support
-from diagnosis.resources import offers
+from diagnosis.model import CPUS, Candidate, Cause, Fix, Job, Line, Support
+from diagnosis.model.cluster import Ceiling
+from diagnosis.rules.limits import over
 from diagnosis.schedulers.sge import inventory, probes
 from diagnosis.schedulers.sge.facts import remarks
 from diagnosis.schedulers.sge.parsers import tables, values
@@ -45,15 +46,8 @@ def _covers(rule: QuotaRule, suitable: Sequence[Instance]) -> bool:
 def _worded(case: Case, job: Job, name: str, rule: QuotaRule, line: Line) -> Candidate:
     most = units.parse_int(values.pairs(rule.limits).get("slots"))
     if most and job.request.tasks > most:
-        return Candidate(
-            Cause.REQUEST_CPUS,
-            "sge.quota_never",
-            f"{job.label} will never start: it asks for {job.request.tasks} slots, and the quota"
-            f" {name} allows {most}.",
-            Support.FIGURES,
-            evidence=(*job.cite("pe"), line, rule.line),
-            fixes=offers.offer_fixes(case, job, Change(cpus=most), f"Ask for {most}."),
-        )
+        ceiling = Ceiling(CPUS, most, rule.line, f"the quota {name}")
+        return over(case, job, "sge.quota_never", ceiling).adding(evidence=(*job.cite("pe"), line))
     return Candidate(
         Cause.QUEUE_LIMIT,
         "sge.quota",

@@ -18,7 +18,7 @@ from diagnosis.model import (
     Support,
 )
 from diagnosis.resources import offers, sizing
-from diagnosis.rules.waiting import within_limit
+from diagnosis.rules.limits import within
 from diagnosis.schedulers.slurm import inventory
 from diagnosis.schedulers.slurm.parsers import values
 from diagnosis.schedulers.slurm.parsers.limits import Limit
@@ -157,7 +157,7 @@ def _never(case: Case, job: Job, name: LimitName, one: Limit, need: float) -> Ca
         text = f"Ask for {_words(one, cap)}, or use another QOS."
         fixes = offers.offer_fixes(case, job, Change.of(resource, cap), text)
     elif resource:
-        fixes = within_limit(case, job, resource, _as_change(job, resource, cap, name))
+        fixes = within(case, job, resource, _as_change(job, resource, cap, name))
     elif name.time and job.request.walltime:
         fixes = _shorter(case, job, job.request.walltime * cap / need)
     return Candidate(
