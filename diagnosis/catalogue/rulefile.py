@@ -261,6 +261,7 @@ _SIGNATURE: dict[str, Reader] = {
     **dict.fromkeys(("example", "near_miss", "beats"), _texts),
     **dict.fromkeys(("within", "lines"), _count),
     **dict.fromkeys(("broad", "teardown", "by_exit", "by_design", "by_topic"), _is(bool)),
+    **dict.fromkeys(("stops_nothing", "any_program"), _is(bool)),
     "cause": _cause,
     "also": _list(_doubt),
     "basis": lambda value: Basis[_one_of([b.name.lower() for b in Basis])(value).upper()],

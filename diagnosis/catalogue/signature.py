@@ -51,6 +51,8 @@ class Signature:
     # The ids of signatures that give way to it, where both match one message.
     beats: tuple[str, ...] = ()
     teardown: bool = False
+    stops_nothing: bool = False
+    any_program: bool = False
     by_exit: bool = False
     by_design: bool = False
     by_topic: bool = False

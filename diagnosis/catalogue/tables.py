@@ -26,6 +26,8 @@ class Row:
     # The scheduler's names, phrases or codes for it; or else a pattern for free text.
     keys: tuple[str, ...] = ()
     pattern: Pattern | None = None
+    # Further words that the text must hold.
+    near: Pattern | None = None
     support: Support = Support.MESSAGE
     basis: Basis = Basis.VERDICT
     # The whole first sentence, where that does not begin with the job.
@@ -62,9 +64,10 @@ class Table:
 
 
 @cache
-def table(scheduler: str, name: str) -> Table:
-    """`schedulers/SCHEDULER/tables/NAME.toml`."""
-    file = files("diagnosis") / "schedulers" / scheduler / "tables" / f"{name}.toml"
+def table(scheduler: str | None, name: str) -> Table:
+    """`tables/NAME.toml` in this scheduler's folder or, with None, in that of the shared rules."""
+    folder = f"schedulers/{scheduler}" if scheduler else "rules"
+    file = files("diagnosis") / folder / "tables" / f"{name}.toml"
     return Table(tuple(map(_row, tomllib.loads(file.read_text("utf-8"))["row"])))
 
 
@@ -82,6 +85,7 @@ def _row(entry: dict[str, Any]) -> Row:
         examples=(example,) if isinstance(example, str) else tuple(example),
         keys=tuple(map(str, entry.pop("keys", ()))),
         pattern=pattern and Pattern(pattern),
+        near=Pattern(entry.pop("near")) if "near" in entry else None,
         support=Support.KEYWORD if by_words else SUPPORT_OF[entry.pop("confidence", "high")],
         basis=Basis[entry.pop("basis", "verdict").upper()],
         fixes=(*first, *(Fix(**fix) for fix in entry.pop("more_fixes", ()))),

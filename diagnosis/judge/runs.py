@@ -7,10 +7,12 @@ from itertools import pairwise
 from diagnosis.judge.kinds import is_chore, is_error, is_stop
 from diagnosis.logs import progress
 from diagnosis.logs.matching import Hit
-from diagnosis.model import Basis, Job, Line, State
+from diagnosis.model import Basis, Cause, Job, Line, State
 from diagnosis.text.patterns import Pattern
 from diagnosis.text.prefixes import unprefixed
 
+_RUNS_AGAIN = (Cause.KILLED_PREEMPTED, Cause.SYSTEM_NODE_FAILURE)
+_TIME = Pattern(r"\S*\d:\d\d:\d\d")
 _RESTART_WORDS = ("start", "tempt", "retri", "Re-")
 _RESTART = Pattern(
     r"Trying to restart job|Execution is retried|Re-submitted process|will restart worker group"
@@ -64,7 +66,7 @@ def _latest_run(hits: Sequence[Hit], lines: Sequence[Line], job: Job) -> int:
     ):
         start = retry
     stops = [hit for hit in hits if is_stop(hit)]
-    start = max(start, _own_heading(hits, lines, job))
+    start = max(start, _own_heading(hits, lines, job), _after_requeue(hits))
     for hit in stops:
         # Without output between them, these are lines picked from several logs.
         other_job = hit.groups["job"] != stops[-1].groups["job"]
@@ -78,6 +80,18 @@ def _latest_run(hits: Sequence[Hit], lines: Sequence[Line], job: Job) -> int:
         if ended or failed_again or job.state is State.COMPLETED:
             start = max(start, again)
     return start
+
+
+def _after_requeue(hits: Sequence[Hit]) -> int:
+    """A job that is put back in the queue appends to its log. Each attempt ends at its own time."""
+    ends = [
+        (hit, (hit.groups["job"], when[0]))
+        for hit in hits
+        if hit.signature.scheduler and "job" in hit.groups and (when := _TIME.search(hit.matched))
+    ]
+    job, last = ends[-1][1] if ends else ("", "")
+    requeued = {end for hit, end in ends if hit.signature.cause in _RUNS_AGAIN and end[0] == job}
+    return max((hit.last + 1 for hit, end in ends if end in requeued - {(job, last)}), default=0)
 
 
 def _own_heading(hits: Sequence[Hit], lines: Sequence[Line], job: Job) -> int:

@@ -40,6 +40,8 @@ _NOT_FIXED = Pattern(r"(?i)(?:\bnot|n't|\bnever|\bthought\b.*|\bbe) (?:\w+ )?(?:
 _LONGEST_QUESTION = 300
 _OF_GPUS = Pattern(r"(?i)gpu|cuda|nvidia|rocm")
 _SHELL_SAW_KILL = Pattern(r": line \d+: +\d+ Killed")
+# Not a prompt, and not a line that a command signs.
+_PLAIN_OUTPUT = Pattern(r"^[^$:]*\w[^$:]*$")
 _IGNORED = ("Exception ignored", "Error in atexit", "--- Logging error ---")
 # The chores that make nothing which a later step could need.
 _MAKES_NOTHING = Pattern(r"^(?:\S*/)?(?:ls|find|rm|rmdir|du|stat): ")
@@ -73,6 +75,7 @@ def in_time(hits: Sequence[Hit], lines: Sequence[Line], job: Job) -> list[Hit]:
     rule_out(LATER_JOB, lambda hit: hit.first >= end)
     rule_out(ALREADY_FIXED, _said_to_be_fixed(standing, lines))
     rule_out(SHRUGGED_OFF, lambda hit: _shrugged_off(hit, lines, job))
+    rule_out(SURVIVED, lambda hit: hit.signature.stops_nothing and _all_is_well(standing, lines))
     trouble = [hit for hit in standing if hit.basis < Basis.STATUS and not is_chore(hit)]
     rule_out(SURVIVED, lambda hit: _was_chore(hit, trouble, lines, job))
     rule_out(SURVIVED, _outlived(standing, lines, job))
@@ -115,6 +118,15 @@ def _shrugged_off(hit: Hit, lines: Sequence[Line], job: Job) -> bool:
     # The logging module prints this after an error of its own, and goes on.
     ignored |= any(unprefixed(x.text) == "Call stack:" for x in lines[end + 1 : end + 2])
     return ignored and hit.signature.cause == Cause.APP_EXCEPTION
+
+
+def _all_is_well(hits: Sequence[Hit], lines: Sequence[Line]) -> bool:
+    """Whether the job printed something, and no trouble beside the messages that stop nothing."""
+    notices = {hit.first for hit in hits if hit.signature.stops_nothing}
+    others = [line for at, line in enumerate(lines) if at not in notices]
+    trouble = any(hit.first not in notices and hit.basis < Basis.STATUS for hit in hits)
+    trouble |= any("?" in line.text or progress.TROUBLE.search(line.text) for line in others)
+    return not trouble and bool(_PLAIN_OUTPUT.first(others))
 
 
 def _was_chore(hit: Hit, trouble: Sequence[Hit], lines: Sequence[Line], job: Job) -> bool:

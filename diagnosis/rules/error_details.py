@@ -16,25 +16,13 @@ from diagnosis.text.prefixes import message
 _IN_THE_CODE = (Cause.APP_EXCEPTION, Cause.APP_CRASH, Cause.FILE_MISSING, Cause.FILE_PERMISSION)
 _NEEDS_A_FILE = (Cause.FILE_MISSING, Cause.ENV_CONDA)
 _NODE_LOCAL = ("/tmp/", "/var/tmp/", "/dev/shm/")
-# The catch-alls for a whole language. One for a single program keeps its own fixes first.
-_ANY_PROGRAM = (
-    "generic.",
-    "python.",
-    "r.",
-    "julia.",
-    "matlab.",
-    "java.",
-    "perl.",
-    "cpp.",
-    "runtime.",
-    "fortran.",
-)
 _WRITES = Pattern(
     r"""\b(?:open|File|Dataset)\(.*['"][wax][bt+]{0,2}['"]"""
     r"|\.(?:save(?:fig|txt|z|z_compressed)?|to_(?:csv|json|netcdf|parquet|pickle))\("
 )
 # Errors that a program runs into, and does not raise on purpose.
 _UNPLANNED = Pattern(r"\b(?:Key|Index|ZeroDivision|UnboundLocal)Error|'NoneType'|values to unpack")
+_BAD_ACCESS = Pattern(r"(?i)segmentation|SIGSEGV")
 _LONGEST_CODE = 160
 _AT_THE_CRASH = Fix(
     "Check the array indices, sizes and pointers on that line, and the input that sets them."
@@ -56,7 +44,7 @@ def with_details(finding: Candidate, hit: Hit, lines: Sequence[Line], label: str
         finding = replace(finding, summary=summary, evidence=(*finding.evidence, rest))
         said.append(rest)
     if finding.cause in _NEEDS_A_FILE and (why := _why_missing(hit.groups.get("path") or "")):
-        finding = replace(finding, detail=f"{finding.detail or ''} {why}".strip())
+        finding = finding.adding(why)
     frame = own_frame(lines, hit.first) if finding.cause in _IN_THE_CODE else None
     if frame:
         finding = _with_frame(finding, hit, frame)
@@ -65,7 +53,7 @@ def with_details(finding: Candidate, hit: Hit, lines: Sequence[Line], label: str
         return finding
     if not frame and (program := installed_program(lines, hit.first)):
         return _in_installed(finding, said, program)
-    return with_hint(finding, said, one_program=not hit.signature.id.startswith(_ANY_PROGRAM))
+    return with_hint(finding, said, one_program=not hit.signature.any_program)
 
 
 def _in_installed(finding: Candidate, said: Sequence[Line], program: str) -> Candidate:
@@ -110,7 +98,7 @@ def _with_frame(finding: Candidate, hit: Hit, frame: Frame) -> Candidate:
     if frame.code and len(frame.code.text) <= _LONGEST_CODE:
         shown.append(frame.code)
     fixes = finding.fixes
-    if hit.signature.id == "signal.segfault" and not frame.in_script:
+    if _BAD_ACCESS.search(hit.text) and not frame.in_script:
         fixes = (_AT_THE_CRASH, *fixes)
     folder = posixpath.dirname(hit.groups.get("path") or "")
     writes = frame.code and _WRITES.search(frame.code.text)

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import takewhile
 
 from diagnosis.case.case import Case
+from diagnosis.catalogue.tables import Row, table
 from diagnosis.model import Candidate, Cause, Fix, Job, Line, Support
 from diagnosis.model.facts import Refused
 from diagnosis.report.finish import shorten
@@ -13,56 +14,10 @@ from diagnosis.text.sections import is_prompt
 SITE_RULE = Cause.REQUEST_SITE_RULE
 _MOST_LINES = 3
 
-_TOO_MUCH = (
-    r"exceed|too (?:much|many|long|large|high|big)|(?:more|greater|larger|longer|higher) than"
+_TOO_MUCH = Pattern(
+    r"(?i)exceed|too (?:much|many|long|large|high|big)|(?:more|greater|larger|longer|higher) than"
     r"|\bmax|at most|limited to|up to|above|over the|cannot be satisfied"
 )
-_COUNTED = r"(?:many|of|than \d+|max\w*|to \d+|most \d+) (?:\w+ )?"
-# In the order tried: a cause, and all that the message must hold.
-_TOPICS = [
-    (Cause(cause), [Pattern(f"(?i){source}") for source in sources])
-    for cause, *sources in (
-        (
-            Cause.REQUEST_ALLOCATION,
-            r"allocation|budget|balance|\bSUs?\b|service unit|(?:core|cpu|gpu|node).?hours|credit"
-            r"|funds|\bpoints?\b",
-            r"exhaust|exceed|insufficient|enough|negative|overdrawn|used up|run out|\bout of"
-            r"|no more|expired|remaining",
-        ),
-        (Cause.FILE_QUOTA, r"(?:disk|home|storage|scratch).{0,30}(?:quota|is full)|over quota"),
-        (Cause.REQUEST_LIMIT, r"(?:too many|number of|maximum of \d+) (?:\w+ )?jobs|array size"),
-        (
-            Cause.REQUEST_WALLTIME,
-            r"wall.?(?:time|clock)|run.?(?:time|limit)|\btime(?:limit)?\b|\s-W\b|\bh_rt\b",
-            _TOO_MUCH,
-        ),
-        (Cause.REQUEST_MEMORY, r"(?:\b|_v?|request)mem(?:ory|limit)?\b", _TOO_MUCH),
-        (Cause.REQUEST_GPU_MODEL, r"gpu (?:type|model)|(?:type|model) of gpu", r"invalid|unknown"),
-        (Cause.REQUEST_CPUS, rf"{_COUNTED}(?:cpus?|cores?)\b", _TOO_MUCH),
-        (Cause.REQUEST_GPUS, r"gpu|\bgres\b", rf"{_TOO_MUCH}|must|need|requir|without|\bnot?\b"),
-        (Cause.REQUEST_CPUS, r"\b(?:cores?|n?cpus?|slots?|processors?|tasks?)\b", _TOO_MUCH),
-        (Cause.REQUEST_NODES, r"\b(?:nodes|hosts)\b|node count", _TOO_MUCH),
-        (Cause.REQUEST_LIMIT, r"\bjobs\b|array", r"exceed|\bmax|(?:submi\w+|job|queued?) limit"),
-        (
-            Cause.REQUEST_ACCOUNT,
-            r"\bproject|\baccount|allocation (?:code|id)|compute group|user ?group|fairshare"
-            r"|\s-[PG]\b",
-            r"invalid|must|specif|missing|unknown|\bnot?\b|requir|unable|need|expired|please"
-            r"|\b(?:name|give|provide|select|choose)\b",
-        ),
-        (
-            Cause.REQUEST_QUEUE,
-            r"partition|\bqos\b|\bqueue\b",
-            r"no such|invalid|unknown|no access|retired|closed"
-            r"|not (?:exist|a valid|allowed to use|authori|permitted to use|have)",
-        ),
-        (
-            Cause.FILE_WORKDIR,
-            r"(?:output|error|working|log) (?:file|dir)",
-            r"not exist|not writ|cannot",
-        ),
-    )
-]
 # A message about one of these that fits no topic may still be better described by one.
 _OF_A_REQUEST = Pattern(r"(?i)time|qos|partition|queue|mem|cpu|core|gpu|node|account")
 # A person's own words, the site's address for help, and the client's last line.
@@ -86,9 +41,16 @@ def refused(case: Case, job: Job, fact: Refused) -> Iterator[Candidate]:
     )
 
 
+def topic_of(message: str) -> Row | None:
+    def holds(row: Row) -> bool:
+        needs = [row.near, _TOO_MUCH if "too_much" in row.tags else None]
+        return not any(needs) or any(need.search(message) for need in needs if need)
+
+    return next(filter(holds, table(None, "topics").matching(f" {message}")), None)
+
+
 def cause_of(message: str) -> Cause:
-    topics = (cause for cause, needs in _TOPICS if all(n.search(f" {message}") for n in needs))
-    return next(topics, SITE_RULE)
+    return row.cause if (row := topic_of(message)) else SITE_RULE
 
 
 def first_topic(messages: Iterable[str]) -> tuple[Cause, str] | None:

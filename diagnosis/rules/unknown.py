@@ -24,9 +24,8 @@ def unknown_finding(case: Case, job: Job) -> Candidate:
     details = list(dict.fromkeys(hit.signature.summary for hit in harmless))[:2]
     survived = []
     with case.guard("the order of the log"):
-        survived = [
-            x for x in in_time(known, lines, job) if x.set_aside and x.basis is not Basis.WARNING
-        ]
+        aside = (hit for hit in in_time(known, lines, job) if hit.set_aside)
+        survived = [x for x in aside if x.basis is not Basis.WARNING or x.signature.stops_nothing]
     if calm := no_failure(case, job, lines, {hit.line.number for hit in (*harmless, *survived)}):
         return replace(calm, detail=" ".join(filter(None, (calm.detail, *details))))
     shown = suspicious(lines, {hit.line.number for hit in harmless})

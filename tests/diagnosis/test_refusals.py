@@ -2,6 +2,8 @@
 
 import pytest
 
+from diagnosis.catalogue.tables import table
+from diagnosis.rules.refusals import topic_of
 from tests.support.core import explain, quoted
 
 FRAMES = {
@@ -37,3 +39,10 @@ def test_the_users_own_command_and_question_are_no_topic():
         "Is the memory too large?\n"
     )
     assert explain(paste).findings[0].cause == "request.site_rule"
+
+
+@pytest.mark.parametrize("row", table(None, "topics").rows, ids=lambda row: row.rule)
+def test_each_topics_examples_have_that_topic(row):
+    for message in row.examples:
+        assert topic_of(message) is row
+        assert explain(FRAMES["slurm"].format(message)).findings[0].cause == row.cause

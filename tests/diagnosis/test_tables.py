@@ -23,6 +23,6 @@ def test_no_row_changes_its_cause_unnoticed():
     """An example only repeats what its row says, so the causes are written down a second time."""
     meanings = {
         f"{scheduler} {row.rule} {row.cause} {''.join(row.keys[:1])}".strip()
-        for scheduler, row in ROWS
+        for scheduler, row in [*ROWS, *(("shared", row) for row in table(None, "topics").rows)]
     }
     assert meanings == set(Path(__file__).with_name("row_causes.txt").read_text().splitlines())

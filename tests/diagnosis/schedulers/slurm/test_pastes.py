@@ -5,6 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from diagnosis.catalogue.tables import table
+from diagnosis.judge.timeline import EARLIER_RUN
 from diagnosis.schedulers.slurm.parsers.reasons import limit_named, reason_named
 from diagnosis.schedulers.slurm.parsers.states import STATES
 from tests.support.core import explain, quoted, words
@@ -303,3 +304,13 @@ PIECES += ["JobId=1", "JobState=PENDING", "TimeLimit=00:00:00", "NodeName=a CPUT
 @given(st.lists(st.sampled_from(PIECES), max_size=30))
 def test_no_jumble_of_slurms_words_raises(pieces):
     assert explain("sacct\n" + " ".join(pieces)).findings
+
+
+@pytest.mark.parametrize("why", ["PREEMPTION", "JOB REQUEUE", "NODE FAILURE"])
+def test_an_attempt_that_was_requeued_is_set_aside_by_the_judge(why):
+    stop = "slurmstepd: error: *** {} ON n1 CANCELLED AT 2025-01-01T0{}:00:00 DUE TO {} ***\n"
+    first_attempt = stop.format("JOB 812", 1, why) + stop.format("STEP 812.0", 1, why)
+    report = explain(first_attempt + stop.format("JOB 812", 5, "TIME LIMIT"))
+    assert [finding.cause for finding in report.findings] == ["killed.walltime"]
+    assert [ruling.why for ruling in report.rulings if not ruling.kept] == [EARLIER_RUN]
+    assert explain(first_attempt).findings[0].cause in ("killed.preempted", "system.node_failure")
