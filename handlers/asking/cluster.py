@@ -9,7 +9,6 @@ from typing import TypeVar
 from diagnosis.case.inquiry import Inquiry, Round
 from diagnosis.engine import queries
 from diagnosis.model import Job
-from diagnosis.report.display import printable
 from diagnosis.report.finish import shorten
 from diagnosis.resources.overview import Overview
 from diagnosis.resources.prospects import turn
@@ -17,10 +16,11 @@ from diagnosis.text import units
 from diagnosis.text.patterns import Pattern
 from handlers.asking import cluster_cards, listing, own_jobs
 from handlers.asking.amounts import request_in
+from handlers.core.cards import command_block, prose
 from handlers.core.context import Context
 from handlers.oncall import known_trouble
 from handlers.ports.cluster import Cluster, NoAccess
-from handlers.ports.message import Block, Code, Literal, Message, paragraph
+from handlers.ports.message import Message, Part, compose
 
 T = TypeVar("T")
 
@@ -30,6 +30,7 @@ _NAMED = (
     Pattern(rf"(?i){_NAME} (?:queue|partition|cluster)\b"),
     Pattern(rf"(?i)\b(?:is|queue|partition) {_NAME}"),
 )
+_ASK_THE_SITE = "The cluster's documentation, or its staff, can tell you how to see it."
 
 
 def names_in(sentence: str) -> list[str]:
@@ -43,18 +44,18 @@ async def status(context: Context, names: Sequence[str], *, exact: bool = False)
     states, queue, silent = await _overviews(context, clusters, names)
     trouble = await known_trouble.blocks(context.app, clusters)
     if not states:
-        return Message("I cannot see the cluster's state just now.", (*silent, *trouble))
+        return compose("I cannot see the cluster's state just now.", silent, *trouble)
     if exact and not queue and (wrong := _unknown(names, clusters, states)):
         return wrong
     if len(clusters) == 1 or (queue and len(states) == 1):
         card = cluster_cards.status_card(next(iter(states.values())), queue)
-        return replace(card, blocks=(*trouble, *card.blocks, *silent))
+        return card.leading_with(*trouble).adding(silent)
     lines = (
-        paragraph(cluster_cards.status_line(state, queue and f"{queue} on {name}"))
+        cluster_cards.status_line(state, queue and f"{queue} on {name}")
         for name, state in states.items()
     )
-    more = paragraph("For more, ask ", Literal(f"/whyjob status {next(iter(states))}"), ".")
-    return Message("This is free now:", (*trouble, *lines, *silent, more))
+    more = prose(f"For more, ask `/whyjob status {next(iter(states))}`.")
+    return compose("This is free now:", *trouble, *lines, silent, more)
 
 
 async def status_with_jobs(context: Context, names: Sequence[str] = ()) -> Message:
@@ -64,39 +65,37 @@ async def status_with_jobs(context: Context, names: Sequence[str] = ()) -> Messa
     )
     if jobs is None:
         return card
-    blocks = (*card.blocks, paragraph(jobs.headline), *jobs.blocks)
-    return replace(card, blocks=blocks, buttons=jobs.buttons)
+    return replace(card.adding(jobs.headline, *jobs.blocks), buttons=jobs.buttons)
 
 
 async def downtime(context: Context, names: Sequence[str]) -> Message:
     clusters = chosen(context, names)
     states, _, silent = await _overviews(context, clusters, ())
     notices = await known_trouble.blocks(context.app, clusters)
-    card = cluster_cards.downtime_card(list(states.values()))
-    return replace(card, blocks=(*card.blocks, *notices, *silent))
+    return cluster_cards.downtime_card(list(states.values())).adding(*notices, silent)
 
 
 async def limits(context: Context, names: Sequence[str], *, exact: bool = False) -> Message:
     clusters = chosen(context, names)
     states, queue, silent = await _overviews(context, clusters, names)
     if not states:
-        return Message("I cannot see the limits just now.", tuple(silent))
+        return compose("I cannot see the limits just now.", silent)
     if exact and not queue and (wrong := _unknown(names, clusters, states)):
         return wrong
     if len(own := listing.own_accounts(context, states)) == 1:
         states = {name: states[name] for name in own}
     if len(states) > 1:
         asks = [f"{name}:{queue}" if queue else name for name in states]
-        how = paragraph(f"Ask for /whyjob limits {units.listing(asks, 10, 'or')}.")
-        return Message("Which cluster do you mean?", (how,))
+        how = f"Ask for /whyjob limits {units.listing(asks, 10, 'or')}."
+        return compose("Which cluster do you mean?", how)
     return cluster_cards.limits_card(next(iter(states.values())), queue)
 
 
 async def soonest(context: Context, sentence: str, names: Sequence[str]) -> Message:
     request = request_in(sentence)
     if request is None:
-        example = paragraph('For example: "where would 4 GPUs for 8 hours start soonest?"')
-        return Message("How many GPUs, CPUs or nodes does it need?", (example,))
+        example = 'For example: "where would 4 GPUs for 8 hours start soonest?"'
+        return compose("How many GPUs, CPUs or nodes does it need?", example)
     clusters = chosen(context, names)
     found = await ask_each(
         context,
@@ -107,7 +106,7 @@ async def soonest(context: Context, sentence: str, names: Sequence[str]) -> Mess
         ),
     )
     if not found:
-        return Message("I cannot see what is free just now.", tuple(_silent(clusters, found)))
+        return compose("I cannot see what is free just now.", _silent(clusters, found))
     several = len(clusters) > 1
     named = [
         (
@@ -118,7 +117,7 @@ async def soonest(context: Context, sentence: str, names: Sequence[str]) -> Mess
         for each in prospects
     ]
     card = cluster_cards.soonest_card(request, sorted(named, key=lambda pair: turn(pair[1])))
-    return replace(card, blocks=(*card.blocks, *_silent(clusters, found)))
+    return card.adding(_silent(clusters, found))
 
 
 async def allocation(context: Context, names: Sequence[str]) -> Message:
@@ -130,25 +129,25 @@ async def allocation(context: Context, names: Sequence[str]) -> Message:
         "allocation",
         lambda name: partial(queries.allocations, user=accounts[name]),
     )
-    blocks: list[Block] = []
+    blocks: list[Part] = []
     for name, budgets in found.items():
         if budgets and len(clusters) > 1:
-            blocks.append(paragraph(f"On {name}:"))
+            blocks.append(f"On {name}:")
         blocks += cluster_cards.allocation_blocks(budgets)
     rest = {name: cluster for name, cluster in clusters.items() if not found.get(name)}
     commands = _site_commands(context, rest, "allocation")
     whose = listing.account_names(accounts)
     if blocks:
-        return Message(f"The allocation of {whose}:", (*blocks, *commands))
+        return compose(f"The allocation of {whose}:", *blocks, *commands)
     if not accounts:
-        return Message(listing.NO_ACCOUNT, tuple(commands))
+        return compose(listing.NO_ACCOUNT, *commands)
     sees = "I see no budget of hours" if found else "The scheduler does not tell me the allocation"
-    return Message(f"{sees} for {whose}.", tuple(commands or _ask_the_site()))
+    return compose(f"{sees} for {whose}.", *(commands or [_ASK_THE_SITE]))
 
 
 def quota(context: Context, names: Sequence[str]) -> Message:
     commands = _site_commands(context, chosen(context, names), "quota")
-    return Message("I cannot see disk quotas.", tuple(commands or _ask_the_site()))
+    return compose("I cannot see disk quotas.", *(commands or [_ASK_THE_SITE]))
 
 
 def chosen(context: Context, names: Sequence[str]) -> Mapping[str, Cluster]:
@@ -181,7 +180,7 @@ async def ask_each(
 
 async def _overviews(
     context: Context, clusters: Mapping[str, Cluster], names: Sequence[str]
-) -> tuple[dict[str, Overview], str | None, list[Block]]:
+) -> tuple[dict[str, Overview], str | None, Part]:
     """The overviews, the queue in `names` that they are limited to, and the clusters not seen."""
 
     def ask(name: str, queue: str | None = None) -> Callable[[Inquiry], Round[Overview | None]]:
@@ -220,23 +219,21 @@ def _unknown(
     if wrong is None:
         return None
     real = sorted({queue.name for state in states.values() for queue, _ in state.queues})
-    there = paragraph(printable(f"There are: {units.listing([*real, *clusters], 20)}."))
-    blocks = (there, *_silent(clusters, states))
-    return Message(printable(f'I see no queue or cluster called "{shorten(wrong, 60)}".'), blocks)
+    return compose(
+        f'I see no queue or cluster called "{shorten(wrong, 60)}".',
+        f"There are: {units.listing([*real, *clusters], 20)}.",
+        _silent(clusters, states),
+    )
 
 
-def _silent(clusters: Mapping[str, Cluster], found: Mapping[str, object]) -> list[Block]:
+def _silent(clusters: Mapping[str, Cluster], found: Mapping[str, object]) -> Part:
     names = [name for name in clusters if name not in found]
-    return [paragraph(f"Not checked: {units.listing(names, 10)} (no answer).")] if names else []
+    return f"Not checked: {units.listing(names, 10)} (no answer)." if names else None
 
 
-def _site_commands(context: Context, clusters: Mapping[str, Cluster], topic: str) -> list[Block]:
-    blocks: list[Block] = []
+def _site_commands(context: Context, clusters: Mapping[str, Cluster], topic: str) -> list[Part]:
+    blocks: list[Part] = []
     for name in clusters:
         if command := context.app.settings.site_commands.get(name, {}).get(topic):
-            blocks += paragraph(f"On {name}, this shows it:"), Code(command, command=True)
+            blocks += f"On {name}, this shows it:", command_block(command)
     return blocks
-
-
-def _ask_the_site() -> list[Block]:
-    return [paragraph("The cluster's documentation, or its staff, can tell you how to see it.")]

@@ -5,16 +5,14 @@ from collections.abc import Iterator, Sequence
 from diagnosis.case.registry import scheduler_named
 from diagnosis.model import CPUS, GPUS, MEMORY, Blocker, Queue, Request
 from diagnosis.model.cluster import Allocation
-from diagnosis.report.display import printable
 from diagnosis.report.finish import shorten
 from diagnosis.resources.fit import Verdict
 from diagnosis.resources.overview import Overview, Pool, Stock
 from diagnosis.resources.prospects import Prospect
 from diagnosis.text import units
-from diagnosis.text.redact import redact
-from handlers.asking.amounts import NODES, WALLTIME, requested
-from handlers.core.cards import code_block
-from handlers.ports.message import Block, Bold, Message, paragraph
+from handlers.asking.amounts import NODES, WALLTIME
+from handlers.core.cards import code_block, fact, not_checked
+from handlers.ports.message import Block, Message, Part, compose
 
 MOST_ROWS = 8
 _LONGEST_NAME = 16
@@ -31,12 +29,12 @@ def status_line(state: Overview, name: str | None = None) -> str:
     hosts = units.count(pool.hosts, scheduler_named(state.scheduler).word("host"))
     text = f"{' and '.join(free)} free" if free else hosts
     waits = "" if pool.waiting is None else f", {units.count(pool.waiting, 'job')} waiting"
-    return printable(f"{name or state.cluster}: {text}{waits}.")
+    return f"{name or state.cluster}: {text}{waits}."
 
 
 def status_card(state: Overview, queue: str | None = None, most: int = MOST_ROWS) -> Message:
     """`queue` names the queue that the overview was narrowed to."""
-    blocks: list[Block] = []
+    blocks: list[Part] = []
     if queue:
         blocks += _limits(*state.queues[0])
     elif len(state.queues) > 1:
@@ -58,44 +56,35 @@ def status_card(state: Overview, queue: str | None = None, most: int = MOST_ROWS
         hosts = units.count(downtime.hosts, scheduler_named(state.scheduler).word("host"))
         until = f" until {downtime.until}" if downtime.until else ""
         blocks.append(_fact("Next downtime", f"{downtime.when}{until}, on {hosts}"))
-    blocks += _not_checked(state)
-    return Message(status_line(state, queue and f"{queue} on {state.cluster}"), tuple(blocks))
+    blocks.append(not_checked(state.not_checked))
+    return compose(status_line(state, queue and f"{queue} on {state.cluster}"), *blocks)
 
 
 def downtime_card(states: Sequence[Overview]) -> Message:
     if not states:
-        return Message("I cannot see the cluster's state just now.")
+        return compose("I cannot see the cluster's state just now.")
     if lines := [line for state in states for line in _downtimes(state)]:
-        return Message(lines[0], tuple(map(paragraph, lines[1:])))
+        return compose(*lines)
     names = units.listing([state.cluster for state in states], 10, "or")
-    caveat = paragraph("I see a downtime only if the administrators have reserved nodes for it.")
-    return Message(f"I see no downtime planned on {names}.", (caveat,))
+    caveat = "I see a downtime only if the administrators have reserved nodes for it."
+    return compose(f"I see no downtime planned on {names}.", caveat)
 
 
 def limits_card(state: Overview, queue: str | None) -> Message:
-    word = scheduler_named(state.scheduler).word("queue")
+    word = scheduler_named(state.scheduler).word
     if queue or len(state.queues) == 1:
         only, pool = state.queues[0]
-        headline = printable(f"The limits of the {word} {only.name} on {state.cluster}:")
-        return Message(headline, (*_limits(only, pool), *_not_checked(state)), _TIGHTER)
-    if not state.queues:
-        blocks = (*_largest(state.whole), *_not_checked(state))
-        return Message(f"I see no {word}s on {state.cluster}.", blocks, _TIGHTER)
-    rows = [
-        (
-            _label(each),
-            units.duration(each.max_walltime) if each.max_walltime else "-",
-            *(
-                units.figure(r, most) if (most := _on_a_host(each, pool, r)) else "-"
-                for r in (CPUS, MEMORY)
-            ),
-        )
-        for each, pool in _largest_first(state)
-    ]
-    blocks = (*_table(state, ("time", "CPUs", "memory"), rows, MOST_ROWS), *_not_checked(state))
-    host = scheduler_named(state.scheduler).word("host")
-    headline = f"The longest time, and the most on one {host}, for a job on {state.cluster}:"
-    return Message(headline, blocks, _TIGHTER)
+        headline = f"The limits of the {word('queue')} {only.name} on {state.cluster}:"
+        parts = _limits(only, pool)
+    elif not state.queues:
+        headline = f"I see no {word('queue')}s on {state.cluster}."
+        parts = _largest(Queue(""), state.whole)
+    else:
+        host = word("host")
+        headline = f"The longest time, and the most on one {host}, for a job on {state.cluster}:"
+        rows = [_limits_row(*each) for each in _largest_first(state)]
+        parts = _table(state, ("time", "CPUs", "memory"), rows, MOST_ROWS)
+    return compose(headline, *parts, not_checked(state.not_checked), footer=_TIGHTER)
 
 
 def soonest_card(request: Request, found: Sequence[tuple[str, Prospect]]) -> Message:
@@ -104,12 +93,12 @@ def soonest_card(request: Request, found: Sequence[tuple[str, Prospect]]) -> Mes
     possible = [(name, each) for name, each in found if each.possible]
     if not possible:
         reasons = [_fact(name, _obstacle(each)) for name, each in found]
-        return Message(f"I see no place that can run {wish}.", tuple(reasons[:MOST_ROWS]))
+        return compose(f"I see no place that can run {wish}.", *reasons[:MOST_ROWS])
     seen = [(name, each) for name, each in possible if _shows_sizes(request, each)]
     if not seen:
         names = units.listing([name for name, _ in possible])
-        unseen = paragraph(printable(f"For {names}, I cannot see whether the nodes have it."))
-        return Message(f"I see no place that can run {wish}.", (unseen,))
+        unseen = f"For {names}, I cannot see whether the nodes have it."
+        return compose(f"I see no place that can run {wish}.", unseen)
     name, best = seen[0]
     headline = f"{name} has room now for {wish}."
     if not best.has_room:
@@ -118,10 +107,10 @@ def soonest_card(request: Request, found: Sequence[tuple[str, Prospect]]) -> Mes
     footer = (
         "This is based on what is free and how many jobs wait. Priorities can change the order."
     )
-    return Message(printable(headline), tuple(rows), footer)
+    return compose(headline, *rows, footer=footer)
 
 
-def allocation_blocks(allocations: Sequence[Allocation]) -> Iterator[Block]:
+def allocation_blocks(allocations: Sequence[Allocation]) -> Iterator[Part]:
     for each in allocations:
         left = max(each.granted - each.used, 0)
         share = f" ({left / each.granted:.0%})" if each.granted else ""
@@ -139,19 +128,25 @@ def _downtimes(state: Overview) -> Iterator[str]:
         yield f"The next downtime on {state.cluster} begins {downtime.when}, and {ends}."
 
 
-def _limits(queue: Queue, pool: Pool) -> Iterator[Block]:
+def _limits(queue: Queue, pool: Pool) -> Iterator[Part]:
     if not queue.open:
-        yield paragraph("It is closed: no jobs start there now.")
+        yield "It is closed: no jobs start there now."
     time = units.duration(queue.max_walltime) if queue.max_walltime else "I see none"
     yield _fact("Time limit", time)
     per_job = {NODES: queue.max_nodes, **queue.max_per_job}
     if caps := [units.amount(kind, most) for kind, most in per_job.items() if most is not None]:
         yield _fact("Most for one job", units.listing(caps))
-    yield from _largest(pool, queue)
+    yield from _largest(queue, pool)
 
 
-def _largest(pool: Pool, queue: Queue | None = None) -> Iterator[Block]:
-    sizes = {kind: _on_a_host(queue or Queue(""), pool, kind) for kind in (CPUS, MEMORY, GPUS)}
+def _limits_row(queue: Queue, pool: Pool) -> list[str]:
+    most = {kind: _on_a_host(queue, pool, kind) for kind in (CPUS, MEMORY)}
+    limits = {WALLTIME: queue.max_walltime, **most}
+    return [_label(queue), *(units.figure(kind, n) if n else "-" for kind, n in limits.items())]
+
+
+def _largest(queue: Queue, pool: Pool) -> Iterator[Part]:
+    sizes = {kind: _on_a_host(queue, pool, kind) for kind in (CPUS, MEMORY, GPUS)}
     if amounts := [units.amount(kind, most) for kind, most in sizes.items() if most]:
         yield _fact("Most on one node", units.listing(amounts))
 
@@ -169,7 +164,7 @@ def _largest_first(state: Overview) -> list[tuple[Queue, Pool]]:
 
 def _table(
     state: Overview, heads: Sequence[str], rows: Sequence[Sequence[str]], most: int
-) -> Iterator[Block]:
+) -> Iterator[Part]:
     word = scheduler_named(state.scheduler).word("queue")
     shown = [(word, *heads), *rows[:most]]
     columns = [c for c in zip(*shown, strict=True) if set(c[1:]) != {"-"}]
@@ -179,7 +174,7 @@ def _table(
         for name, *cells in zip(*columns, strict=True)
     )
     if rest := [row[0] for row in rows[most:]]:
-        yield paragraph(printable(f"Also {units.listing(rest, 6)}. Ask for one by its name."))
+        yield f"Also {units.listing(rest, 6)}. Ask for one by its name."
 
 
 def _label(queue: Queue) -> str:
@@ -196,12 +191,7 @@ def _count(number: int | None) -> str:
 
 
 def _fact(name: str, text: str) -> Block:
-    return paragraph(Bold(printable(f"{name}: ")), printable(f"{text}."))
-
-
-def _not_checked(state: Overview) -> Iterator[Block]:
-    if state.not_checked:
-        yield paragraph(printable(redact(f"Not checked: {'; '.join(state.not_checked)}.")))
+    return fact(name, f"{text}.")
 
 
 def _request_in_words(request: Request) -> str:
@@ -213,8 +203,7 @@ def _request_in_words(request: Request) -> str:
     text = units.listing(parts) + where if parts else units.count(nodes, "node") if nodes else ""
     if request.tasks > nodes:
         text = " with ".join(filter(None, [text, units.amount(CPUS, request.tasks)]))
-    time = requested(request, WALLTIME)
-    return f"{text} for {units.duration(time)}" if time else text
+    return f"{text} for {units.duration(request.walltime)}" if request.walltime else text
 
 
 def _shows_sizes(request: Request, prospect: Prospect) -> bool:

@@ -9,7 +9,7 @@ from handlers.asking.material import Material
 from handlers.core.context import Context
 from handlers.core.visibility import Room
 from handlers.oncall import known_trouble
-from handlers.ports.message import Button, Message, paragraph
+from handlers.ports.message import Button, Message, compose, paragraph
 from handlers.store.records import NOT_A_JOB, Answered
 
 INTENTS = (
@@ -35,7 +35,7 @@ async def answer(
     names = [*cluster.names_in(text), *filter(None, [earlier.cluster if earlier else "", queue])]
     message = await _card(context, intent, text, names)
     if intent is Intent.ALLOCATION:
-        await context.tell(message)
+        await context.show(message)
     elif earlier and _is_posted(context):
         await once.say(context, earlier, message)
     else:
@@ -46,10 +46,10 @@ async def _card(context: Context, intent: Intent, text: str, names: Sequence[str
     match intent:
         case Intent.TERM:
             headline, _, rest = (intents.term_in(text) or "").partition(". ")
-            return Message(f"{headline}.", (paragraph(rest),)) if rest else Message(headline)
+            return compose(f"{headline}.", rest) if rest else compose(headline)
         case Intent.HELP:
-            how = paragraph("Give me a job's id or paste an error. /whyjob help lists the rest.")
-            return Message("I am a bot that says why a batch job failed or is waiting.", (how,))
+            how = "Give me a job's id or paste an error. /whyjob help lists the rest."
+            return compose("I am a bot that says why a batch job failed or is waiting.", how)
         case Intent.ALLOCATION:
             return await cluster.allocation(context, names)
         case Intent.QUOTA:
@@ -93,14 +93,14 @@ async def not_a_job(context: Context, material: Material, *, wants_a_person: boo
         trouble = await known_trouble.blocks(app, app.clusters) if inside else []
         blocks = (*trouble, paragraph(f"{card.headline} /whyjob help lists what I can do."))
         headline = "That does not seem to be about a failed or waiting job, so I cannot help."
-        card = Message(headline, blocks, buttons=card.buttons)
+        card = compose(headline, *blocks, buttons=card.buttons)
     await _give(context, card)
 
 
 def person_card(buttons: tuple[Button, ...]) -> Message:
     if buttons:
-        return Message("Press Ask on-call, and I will pass this to a person.", buttons=buttons)
-    return Message("I cannot reach a person from here. Please write to the cluster's support.")
+        return compose("Press Ask on-call, and I will pass this to a person.", buttons=buttons)
+    return compose("I cannot reach a person from here. Please write to the cluster's support.")
 
 
 def _is_posted(context: Context) -> bool:
@@ -114,4 +114,4 @@ async def _give(context: Context, message: Message) -> None:
         await context.reply.say(message)
     else:
         context.reply.parent = None
-        await context.tell(message)
+        await context.show(message)

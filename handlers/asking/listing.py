@@ -9,13 +9,12 @@ from diagnosis.case.registry import scheduler_named
 from diagnosis.engine import queries
 from diagnosis.engine.unseen import PASTE
 from diagnosis.model import Cause, Fix, Job, State
-from diagnosis.report.display import printable
 from diagnosis.report.finish import shorten
 from diagnosis.text import units
-from handlers.core.cards import fix_blocks
+from handlers.core.cards import fix_blocks, not_checked
 from handlers.core.context import Context
 from handlers.ports.cluster import Cluster, NoAccess
-from handlers.ports.message import Block, Bold, Button, Message, paragraph
+from handlers.ports.message import Bold, Button, Message, Part, compose, paragraph
 
 NO_ACCOUNT = "I do not know your cluster account. /whyjob whoami says how to link it."
 # Each diagnosis costs commands, so of jobs that wait for the same reason only one is looked at.
@@ -54,21 +53,19 @@ def listing_card(context: Context, listing: Listing, lead: str) -> Message:
     groups = sorted(listing.groups.items(), key=lambda group: (-len(group[1]), group[0]))
     jobs = [job for _, group in groups for _, job in group]
     several = len(context.app.clusters) > 1
-    blocks: list[Block] = []
+    blocks: list[Part] = []
     for cause, group in groups:
         names = [_titled(cluster, job, several) for cluster, job in group]
         each = "It" if len(group) == 1 else "Each"
         blocks.append(paragraph(Bold(units.listing(names, 5)), f": {each} {Cause(cause).says}."))
-    blocks += fix_blocks(listing.hidden, "")
-    if listing.not_checked:
-        blocks.append(paragraph(f"Not checked: {'; '.join(listing.not_checked)}."))
+    blocks += *fix_blocks(listing.hidden), not_checked(listing.not_checked)
     # Every cause gets one button before any cause gets a second.
     turns = sorted((at, n) for n, (_, group) in enumerate(groups) for at in range(len(group)))
     buttons = [
         job_button(context, _name(cluster, job, several), f"{cluster}:{job.id}")
         for cluster, job in (groups[n][1][at] for at, n in turns[:MOST_BUTTONS])
     ]
-    return Message(_headline(lead, jobs, listing), tuple(blocks), buttons=tuple(buttons))
+    return compose(_headline(lead, jobs, listing), *blocks, buttons=buttons)
 
 
 def own_accounts(context: Context, clusters: Collection[str]) -> dict[str, str]:
@@ -151,12 +148,12 @@ def _to_ask(group: Sequence[Job]) -> str:
 def _titled(cluster: str, job: Job, several: bool) -> str:
     # LSF names a job after its command line, which is private.
     named = job.name and len(job.name.split()) == 1
-    name = f" ({printable(shorten(job.name or '', 30))})" if named else ""
+    name = f" ({shorten(job.name or '', 30)})" if named else ""
     return _name(cluster, job, several) + name
 
 
 def _name(cluster: str, job: Job, several: bool) -> str:
-    return printable(f"{cluster}:{job.id}" if several else job.id or "")
+    return f"{cluster}:{job.id}" if several else job.id or ""
 
 
 def _headline(lead: str, jobs: Sequence[Job], listing: Listing) -> str:

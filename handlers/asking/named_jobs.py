@@ -4,7 +4,6 @@ import asyncio
 from collections.abc import Sequence
 
 from diagnosis.model import Job, State
-from diagnosis.report.display import printable
 from diagnosis.text.patterns import Pattern
 from handlers.asking import listing
 from handlers.core.context import Context
@@ -56,7 +55,7 @@ async def find(context: Context, text: str, discussed: str = "") -> tuple[str, s
     remark = f"This is the latest {which} of the account {accounts[cluster]}."
     if None in lists:
         remark += " Not every cluster answered."
-    return f"{cluster}:{job.array_id or job.id}", printable(remark)
+    return f"{cluster}:{job.array_id or job.id}", remark
 
 
 def _name_in(text: str) -> str | None:

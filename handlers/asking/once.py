@@ -1,7 +1,7 @@
 """Keeps the bot from posting the same reply twice about one answer."""
 
 from handlers.core.context import Context
-from handlers.ports.message import Button, Message, paragraph
+from handlers.ports.message import Button, Message, compose
 from handlers.store import key_of
 from handlers.store.records import Answered
 
@@ -16,9 +16,9 @@ async def say(context: Context, record: Answered, message: Message) -> None:
 async def said_already(context: Context, record: Answered, said: Message) -> None:
     """Privately, so that the asker has a reply and the thread stays short."""
     # Two different questions can have one reply, so this says which reply is meant.
-    which = () if said.headline.endswith(":") else (paragraph(said.headline),)
+    which = None if said.headline.endswith(":") else said.headline
     buttons = oncall_button(context, record)
-    await context.tell(Message("I have nothing to add to what I said above.", which, "", buttons))
+    await context.tell("I have nothing to add to what I said above.", which, buttons=buttons)
 
 
 async def not_understood(context: Context, record: Answered) -> None:
@@ -30,12 +30,12 @@ async def not_understood(context: Context, record: Answered) -> None:
         else '"how do I fix it?" or "show the log"'
     )
     person = " For anything else, press Ask on-call." if buttons else ""
-    hint = paragraph(f'You can ask "why?", {examples}.{person}')
-    message = Message("Sorry, I did not understand that.", (hint,), buttons=buttons)
+    hint = f'You can ask "why?", {examples}.{person}'
+    message = compose("Sorry, I did not understand that.", hint, buttons=buttons)
     if await is_new(context, record, message):
         await _say(context, message)
     else:
-        await context.tell(Message("Sorry, I did not understand that either.", buttons=buttons))
+        await context.tell("Sorry, I did not understand that either.", buttons=buttons)
 
 
 def oncall_button(context: Context, record: Answered) -> tuple[Button, ...]:
@@ -49,4 +49,4 @@ async def is_new(context: Context, record: Answered, message: Message) -> bool:
 
 
 async def _say(context: Context, message: Message) -> None:
-    await (context.tell(message) if context.private else context.reply.say(message))
+    await (context.show(message) if context.private else context.reply.say(message))

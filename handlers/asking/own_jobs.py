@@ -6,17 +6,17 @@ from diagnosis.text.patterns import Pattern
 from handlers.asking import remember
 from handlers.asking.listing import NO_ACCOUNT, account_names, list_jobs, listing_card, own_accounts
 from handlers.asking.material import Material
+from handlers.core.cards import prose
 from handlers.core.context import Context
 from handlers.core.visibility import Room
-from handlers.ports.message import Literal, Message, paragraph
+from handlers.ports.message import Message, compose
 
 _MY_JOBS = Pattern(
     r"(?i)\b(?:jobs?|queue[ds]?|pending|stuck|held|runs?|array|submi\w+)\b"
     r"|^\W*(?:status|list|ls|me|mine|all|last|latest|failed)\W*$"
 )
-_WHICH_JOB = Message(
-    "Which job do you mean?",
-    (paragraph("Give me its id, or paste the error or the end of its log."),),
+_WHICH_JOB = compose(
+    "Which job do you mean?", "Give me its id, or paste the error or the end of its log."
 )
 
 
@@ -30,11 +30,11 @@ async def my_jobs(context: Context) -> None:
     if context.viewer.barred:
         await context.refuse(context.viewer.barred)
     elif card := await own_jobs_card(context, context.access.clusters):
-        await context.tell(card)
+        await context.show(card)
     else:
-        how = paragraph("Ask with ", Literal("/whyjob ID"), ", or paste the error after it.")
-        why = (paragraph(NO_ACCOUNT),) if context.app.clusters else ()
-        await context.tell(Message("Which job do you mean?", (how, *why)))
+        how = prose("Ask with `/whyjob ID`, or paste the error after it.")
+        why = NO_ACCOUNT if context.app.clusters else None
+        await context.tell("Which job do you mean?", how, why)
 
 
 async def own_jobs_card(context: Context, clusters: Collection[str]) -> Message | None:

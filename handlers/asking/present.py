@@ -15,7 +15,7 @@ from handlers.core.visibility import Room, Visibility, owns, private_view, sight
 from handlers.lookups.lookup import Answer
 from handlers.oncall import alerts, incidents, notices
 from handlers.ports.chat import ChatError
-from handlers.ports.message import Block, Button, Message, paragraph
+from handlers.ports.message import Button, Message
 from handlers.store.records import Answered
 
 _NOT_ABOUT_A_JOB = (Problem.MALFORMED_ID, Problem.UNREADABLE)
@@ -56,12 +56,12 @@ async def present(
     record = await remember.save(context, answer, material, slot, posted=seen.posted is not None)
     handover = await incidents.count(context, record, answer)
     unread = (report.findings[0].summary for report in material.unread)
-    remarks = [paragraph(text) for text in (*material.remarks, *unread)]
-    known = [*await notices.matching(app, answer), *incidents.remarks(handover)]
+    remarks = [*material.remarks, *unread]
+    known = [*await notices.matching(app, answer), incidents.remark(handover) if handover else None]
     buttons = _buttons(context, record, answer)
 
     def card(report: Report, inside: bool) -> Message:
-        more: Sequence[Block] = known if inside and not context.viewer.barred else ()
+        more = known if inside and not context.viewer.barred else []
         return answer_card(report, app.settings.logs, buttons, [*more, *remarks])
 
     if seen.posted:

@@ -17,7 +17,7 @@ from handlers.core.context import Context
 from handlers.core.visibility import Room
 from handlers.lookups.choosing import find_job, look_live
 from handlers.lookups.lookup import Answer
-from handlers.ports.message import Button, Message, paragraph
+from handlers.ports.message import Button, Message, compose
 
 MOST_JOBS = 5
 
@@ -158,8 +158,8 @@ async def _answer_ids(context: Context, material: Material, pasted: Answer | Non
         real = [answers for answers in found if not answers[0].report.problem] or found[:1]
         await _all(_show(context, material, answers, slot) for slot, answers in enumerate(real))
     if material.ids.sure and len(ids) > MOST_JOBS:
-        rest = paragraph(f"Ask again for {units.listing(ids[MOST_JOBS:])}.")
-        await context.reply.aside(Message(f"I look up {MOST_JOBS} jobs at a time.", (rest,)))
+        rest = f"Ask again for {units.listing(ids[MOST_JOBS:])}."
+        await context.reply.aside(compose(f"I look up {MOST_JOBS} jobs at a time.", rest))
 
 
 def _no_lookups(context: Context) -> str | None:
@@ -208,9 +208,7 @@ def _choice(context: Context, answers: Sequence[Answer], versus: str | None) -> 
         buttons.append(listing.job_button(context, label, f"{report.cluster}:{job_id}", versus))
     headline = f"{len(answers)} clusters have a job {job_id}. Which do you mean?"
     names = units.listing([f"{a.report.cluster}:{job_id}" for a in answers], 10, "or")
-    return Message(
-        headline, (paragraph(f"Press one, or ask for {names}."),), buttons=tuple(buttons)
-    )
+    return compose(headline, f"Press one, or ask for {names}.", buttons=buttons)
 
 
 async def _all(work: Iterable[Awaitable[None]]) -> None:

@@ -9,10 +9,10 @@ from diagnosis.text.patterns import Pattern
 from handlers.asking.ids import find_ids
 from handlers.asking.material import Material
 from handlers.asking.present import present
+from handlers.core.cards import prose
 from handlers.core.context import Context
 from handlers.core.visibility import Room
 from handlers.lookups.scripts import check_on_clusters
-from handlers.ports.message import Message, paragraph
 
 _ASKS = Pattern(
     r"(?i)\W*(?:(?:please |can you |could you )*check(?: (?:this|my|the)?(?: ?job)?(?: ?script)?)?"
@@ -34,10 +34,8 @@ async def answer_script(context: Context, material: Material) -> bool:
     elif not asks or material.unread or material.ids.sure:
         return False
     elif len(lines) == 1:
-        how = paragraph(
-            "Paste it after `/whyjob check`, or attach it to a message that mentions me."
-        )
-        await context.tell(Message("Send me the job script, and I will check it.", (how,)))
+        how = prose("Paste it after `/whyjob check`, or attach it to a message that mentions me.")
+        await context.tell("Send me the job script, and I will check it.", how)
         return True
     else:
         said, lines = "", lines[1:]

@@ -1,6 +1,6 @@
 """Turns a report into a chat message. Callers must first remove what may not be shown."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence, Sized
 
 from diagnosis.model import Basis, Cause, Confidence, Finding, Fix, Line, Report
 from diagnosis.report.display import bar_chart, evidence_table, footer, printable, short_source
@@ -17,7 +17,10 @@ from handlers.ports.message import (
     Code,
     Literal,
     Message,
+    Paragraph,
+    Part,
     Span,
+    compose,
     paragraph,
 )
 from handlers.settings import Logs
@@ -28,62 +31,58 @@ _PADDING = Pattern(r"[ \t]{3,}")
 
 
 def answer_card(
-    report: Report, logs: Logs, buttons: Sequence[Button] = (), remarks: Sequence[Block] = ()
+    report: Report, logs: Logs, buttons: Sequence[Button] = (), remarks: Sequence[Part] = ()
 ) -> Message:
     """The main answer. `remarks` come first: a notice from on-call, for example."""
     first, *others = report.findings
-    blocks = [*remarks, *_cause(first)]
+    parts = [*remarks, *_cause(first)]
     if first.evidence:
-        blocks += _brief_evidence(first.evidence[:_EVIDENCE_SHOWN])
-    if report.withheld:
-        blocks.append(withheld_block(logs))
-    blocks += fix_blocks(first.fixes, "Next: " if _has_no_cause(report) else "Fix: ")
-    blocks += (paragraph(Anchor(link.title, link.url)) for link in first.links)
+        parts += _brief_evidence(first.evidence[:_EVIDENCE_SHOWN])
+    parts.append(withheld_note(report, logs))
+    parts += fix_blocks(first.fixes, "Next: " if _has_no_cause(report) else "Fix: ")
+    parts += (paragraph(Anchor(link.title, link.url)) for link in first.links)
     for finding in others[: _FINDINGS_SHOWN - 1]:
-        blocks.append(paragraph(Bold("Also: "), printable(finding.summary)))
-        blocks += _jobs(finding)
-        blocks += fix_blocks(finding.fixes[:1], "")
+        parts += fact("Also", finding.summary), _jobs(finding), *fix_blocks(finding.fixes[:1])
     if (more := len(report.findings) - _FINDINGS_SHOWN) > 0:
-        blocks.append(paragraph(f"And {more} more: press Evidence."))
-    blocks += *_notes(report), *_to_run(report), *_not_checked(report)
-    return Message(
-        printable(first.summary),
-        tuple(blocks),
-        "" if report.problem else _footer(report),
-        tuple(buttons),
-        _notification(report),
+        parts.append(f"And {more} more: press Evidence.")
+    parts += *_notes(report), *_to_run(report), not_checked(report.not_checked)
+    return compose(
+        first.summary,
+        *parts,
+        footer="" if report.problem else _footer(report),
+        buttons=buttons,
+        notification=_notification(report),
     )
 
 
 def notes_card(report: Report) -> Message:
     """What the slower lookups added, for when the first answer cannot be edited."""
     about = f"job {report.job.id}" if report.job and report.job.id else "the job"
-    return Message(f"More about {about}:", tuple(_notes(report)))
+    return compose(f"More about {about}:", *_notes(report))
 
 
-def evidence_card(report: Report, logs: Logs, remarks: Sequence[Block] = ()) -> Message:
+def evidence_card(report: Report, logs: Logs, remark: str | None = None) -> Message:
     """Every finding with all of its lines, and the commands that were run."""
-    blocks = [*remarks, *([withheld_block(logs)] if report.withheld else ())]
+    parts: list[Part] = [remark, withheld_note(report, logs)]
     for at, finding in enumerate(report.findings):
         if at:
-            blocks.append(paragraph(Bold("Also: "), printable(finding.summary)))
-        blocks += _cause(finding)
-        if finding.evidence:
-            blocks.append(code_block(evidence_table(finding.evidence)))
-        blocks += fix_blocks(finding.fixes, "Fix: ")
+            parts.append(fact("Also", finding.summary))
+        parts += *_cause(finding), evidence_block(finding.evidence)
+        parts += fix_blocks(finding.fixes, "Fix: ")
     for note in report.notes:
-        blocks.append(paragraph(*prose(note.text)))
-        if note.evidence:
-            blocks.append(code_block(evidence_table(note.evidence)))
-    if report.commands:
-        blocks += paragraph(Bold("Commands run and files read")), commands_block(report.commands)
-    blocks += _not_checked(report)
-    headline = printable(report.findings[0].summary)
-    return Message(headline, tuple(blocks), _footer(report), (), _notification(report))
+        parts += prose(note.text), evidence_block(note.evidence)
+    parts += section("Commands run and files read", commands_run(report.commands))
+    parts.append(not_checked(report.not_checked))
+    headline = report.findings[0].summary
+    return compose(headline, *parts, footer=_footer(report), notification=_notification(report))
 
 
-def commands_block(commands: Iterable[str], longest: int = 600) -> Code:
-    return code_block(shorten(redact(command), longest) for command in commands)
+def commands_run(commands: Iterable[str], longest: int = 600) -> Code | None:
+    return code_block(shorten(command, longest) for command in commands)
+
+
+def evidence_block(lines: Sequence[Line]) -> Code | None:
+    return code_block(evidence_table(lines)) if lines else None
 
 
 def general_words(report: Report) -> str:
@@ -103,15 +102,15 @@ def _has_no_cause(report: Report) -> bool:
     return report.problem is not None or report.findings[0].cause == Cause.UNKNOWN
 
 
-def _cause(finding: Finding) -> Iterator[Block]:
+def _cause(finding: Finding) -> Iterator[Part]:
     if finding.detail:
-        yield paragraph(*prose(finding.detail))
-    yield from _jobs(finding)
+        yield prose(finding.detail)
+    yield _jobs(finding)
     if finding.bars:
         yield code_block(bar_chart(finding.bars))
 
 
-def _brief_evidence(lines: Sequence[Line]) -> Iterator[Block]:
+def _brief_evidence(lines: Sequence[Line]) -> Iterator[Part]:
     """The evidence for a phone's 40 columns: each source is named once, and spaces are cut."""
     sources: dict[str, str] = {}
     for line in lines:
@@ -119,58 +118,47 @@ def _brief_evidence(lines: Sequence[Line]) -> Iterator[Block]:
             source = short_source(line)
             sources.setdefault(source.partition(":")[0].partition(" ")[0], source)
     named = units.listing(list(sources.values()))
-    yield paragraph(Bold("Evidence"), *([printable(f" from {named}")] if named else ()))
+    yield paragraph(Bold("Evidence"), f" from {named}" if named else "")
     yield code_block(_PADDING.sub("  ", line.text) for line in lines)
-
-
-def prose(text: str) -> list[Span]:
-    """Split a rule's text into spans. What stands between backticks becomes inline code."""
-    parts = printable(text).split("`")
-    if len(parts) % 2 == 0:
-        return [printable(text)]
-    return [Literal(part) if at % 2 else part for at, part in enumerate(parts) if part]
 
 
 def _footer(report: Report) -> str:
     return footer(report) if report.cluster else f"From the text alone · {footer(report)}"
 
 
-def _jobs(finding: Finding) -> Iterator[Block]:
-    if len(finding.jobs) > 1:
-        yield paragraph(printable(f"{len(finding.jobs):,} jobs: {units.listing(finding.jobs, 5)}."))
+def _jobs(finding: Finding) -> str | None:
+    jobs = finding.jobs
+    return f"{len(jobs):,} jobs: {units.listing(jobs, 5)}." if len(jobs) > 1 else None
 
 
-def fix_blocks(fixes: Sequence[Fix], lead: str) -> Iterator[Block]:
+def fix_blocks(fixes: Sequence[Fix], lead: str = "") -> Iterator[Block]:
     for at, fix in enumerate(fixes):
         text = prose(fix.text)
-        yield paragraph(Bold(lead), *text) if lead and not at else paragraph(*text)
+        yield paragraph(Bold(lead), *text.spans) if lead and not at else text
         if fix.command:
-            yield Code(printable(fix.command), command=True)
+            yield command_block(fix.command)
 
 
 def _notes(report: Report) -> Iterator[Block]:
     for note in report.notes:
-        yield paragraph(*prose(note.text))
-        yield from fix_blocks(note.fixes, "")
+        yield prose(note.text)
+        yield from fix_blocks(note.fixes)
 
 
-def _to_run(report: Report) -> Iterator[Block]:
+def _to_run(report: Report) -> Iterator[Part]:
     first = report.findings[0]
     offered = {fix.command for fix in first.fixes}
     if report.to_run and first.confidence is not Confidence.HIGH and not offered & {*report.to_run}:
-        yield paragraph("To be sure, run this and paste the result here:")
-        yield Code(printable(report.to_run[0]), command=True)
+        yield "To be sure, run this and paste the result here:"
+        yield command_block(report.to_run[0])
 
 
-def _not_checked(report: Report) -> Iterator[Block]:
-    if report.not_checked:
-        yield paragraph(printable(redact(f"Not checked: {'; '.join(report.not_checked)}.")))
-
-
-def withheld_block(logs: Logs) -> Block:
+def withheld_note(report: Report, logs: Logs) -> str | None:
+    if not report.withheld:
+        return None
     if logs is Logs.NEVER:
-        return paragraph("Text from the job's log or script is withheld: it is kept out of chat.")
-    return paragraph(
+        return "Text from the job's log or script is withheld: it is kept out of chat."
+    return (
         "Text from the job's log or script is withheld."
         " Its owner and staff can press Evidence to see it privately."
     )
@@ -181,5 +169,36 @@ def _notification(report: Report) -> str | None:
     return None if public == report.findings[0].summary else public
 
 
-def code_block(rows: Iterable[str]) -> Code:
-    return Code(printable("\n".join(rows)))
+def prose(text: str) -> Paragraph:
+    """A paragraph in which what stands between backticks is inline code."""
+    parts = text.split("`")
+    if len(parts) % 2 == 0:
+        return paragraph(text)
+    return paragraph(*(Literal(part) if at % 2 else part for at, part in enumerate(parts) if part))
+
+
+def fact(name: str, *spans: Span) -> Paragraph:
+    return paragraph(Bold(f"{name}: "), *spans)
+
+
+def section(title: str, *parts: Part) -> tuple[Part, ...]:
+    """The parts under their title, or nothing if they are all empty."""
+    return (paragraph(Bold(title)), *parts) if any(parts) else ()
+
+
+def not_checked(what: Sequence[str]) -> str | None:
+    return redact(f"Not checked: {'; '.join(what)}.") if what else None
+
+
+def and_more(rows: Sized, shown: int) -> str | None:
+    return f"And {len(rows) - shown} more." if len(rows) > shown else None
+
+
+def code_block(rows: Iterable[str]) -> Code | None:
+    text = "\n".join(rows)
+    return Code(text) if text else None
+
+
+def command_block(command: str) -> Code:
+    # Cleaned here, since an adapter leaves out a command that it would have to change.
+    return Code(printable(command), command=True)

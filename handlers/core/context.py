@@ -1,6 +1,6 @@
 """The event being handled: who asks, where, and the ways to look things up and to answer."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -26,7 +26,7 @@ from handlers.ports.chat import (
     Reacted,
     Shortcut,
 )
-from handlers.ports.message import Message, paragraph
+from handlers.ports.message import Button, Message, Part, compose
 from handlers.store import key_of, put
 from handlers.store.records import Audit
 
@@ -64,16 +64,19 @@ class Context:
         keys = (prefix + name for name in names for prefix in (f"{self.chat.platform}:", ""))
         return next(filter(None, map(defaults.get, keys)), None)
 
-    async def tell(self, message: Message) -> None:
+    async def show(self, message: Message) -> None:
         """Send a message that only the asker sees. In a direct conversation it is a normal post."""
         if self.room is Room.DIRECT and self.reply.respond_to is None:
             await self.reply.say(message, next(self._slots))
         else:
             await self.reply.aside(message)
 
+    async def tell(self, headline: str, *parts: Part, buttons: Iterable[Button] = ()) -> None:
+        await self.show(compose(headline, *parts, buttons=buttons))
+
     async def refuse(self, why: str, remedy: str | None = None) -> None:
         self.trail.refused = True
-        await self.tell(Message(why, (paragraph(remedy),) if remedy else ()))
+        await self.tell(why, remedy)
 
     async def audit(self, outcome: str) -> None:
         trail = self.trail

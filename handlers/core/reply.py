@@ -3,19 +3,19 @@
 import asyncio
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 
 import structlog
 
 from handlers.core.app import App
 from handlers.ports.chat import Chat, ChatError, NotAMember, Place
-from handlers.ports.message import Message, Paragraph
+from handlers.ports.message import Message, compose
 
 log = structlog.get_logger()
 
-WORKING = Message("Looking into it…")
-_ANSWERED_ASIDE = Message("I have answered privately.")
+WORKING = compose("Looking into it…")
+_ANSWERED_ASIDE = compose("I have answered privately.")
 _MOST_RESPONSES = 5
 # With more open questions than this, "Looking into it…" is not posted. That saves the platform's
 # rate limit for answers.
@@ -172,8 +172,8 @@ class Reply:
         # A slash command reaches the bot from channels that it is not in.
         public = isinstance(error, NotAMember) and self.parent is not None
         if not (public and await self._respond(message, public=True)):
-            why = Paragraph((f"Only you can see this, since I could not post it. {error}",))
-            await self.aside(replace(message, blocks=(why, *message.blocks)))
+            why = f"Only you can see this, since I could not post it. {error}"
+            await self.aside(message.leading_with(why))
 
     async def _respond(self, message: Message, *, public: bool) -> bool:
         if not self.respond_to or self._responses >= _MOST_RESPONSES:

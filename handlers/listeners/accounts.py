@@ -10,11 +10,12 @@ from diagnosis.model import Job, Report
 from diagnosis.text import units
 from diagnosis.text.patterns import Pattern
 from handlers.asking import cluster, general, listing
+from handlers.core.cards import command_block
 from handlers.core.context import Context
 from handlers.core.people import Viewer, identify
 from handlers.core.visibility import owns
 from handlers.ports.chat import ChatError
-from handlers.ports.message import Block, Button, Code, Literal, Message, paragraph
+from handlers.ports.message import Block, Button, Literal, compose, paragraph
 from handlers.store import key_of, put
 from handlers.store.records import Link, LinkCode
 
@@ -50,7 +51,7 @@ async def whoami(context: Context, who: str) -> None:
     )
     headline = f"{subject} {known} on the cluster." if known else unknown
     footer = f"Chat id {viewer.id}" + (" · staff" if viewer.staff else "")
-    await context.tell(Message(headline, tuple(blocks), footer))
+    await context.show(compose(headline, *blocks, footer=footer))
 
 
 async def link(context: Context, argument: str) -> None:
@@ -100,10 +101,10 @@ async def unlink(context: Context, who: str) -> None:
         why = (
             "If the account comes from the site's table or an e-mail address, ask an administrator."
         )
-        await context.tell(Message("There is no link to remove.", (paragraph(why),)))
+        await context.tell("There is no link to remove.", why)
         return
     names = listing.account_names({each.cluster: each.account for each in links})
-    await context.tell(Message(f"I have removed the link to {names}."))
+    await context.tell(f"I have removed the link to {names}.")
     await _tell_them(context, viewer, f"Staff have removed your link to the account {names}.")
 
 
@@ -116,7 +117,7 @@ async def _begin_proof(context: Context, clusters: list[str], account: str) -> N
         return
     if len(clusters) > 1:
         choices = units.listing([f"/whyjob link {name}:{account}" for name in clusters], 10, "or")
-        await context.tell(Message("On which cluster?", (paragraph(f"Write {choices}."),)))
+        await context.tell("On which cluster?", f"Write {choices}.")
         return
     (name,) = clusters
     if await _refuse_if_listed(context, viewer, clusters):
@@ -139,11 +140,11 @@ async def _begin_proof(context: Context, clusters: list[str], account: str) -> N
     )
     blocks = (
         paragraph("It submits a held job, which never runs. Add any options that your site needs."),
-        Code(command, command=True),
+        command_block(command),
         paragraph("Then press Check, or write ", Literal("/whyjob link"), ", within an hour."),
     )
     headline = f"To prove that you are {account}, run this on {name} as {account}."
-    await context.tell(Message(headline, blocks, buttons=(Button("Check", "link"),)))
+    await context.tell(headline, *blocks, buttons=(Button("Check", "link"),))
 
 
 async def _check_proof(context: Context) -> None:
@@ -151,9 +152,7 @@ async def _check_proof(context: Context) -> None:
     code = await app.store.get(LinkCode, context.viewer.user)
     usable = code and app.now() - code.at <= CODE_LIFE and code.cluster in app.clusters
     if not (code and usable and app.settings.self_link):
-        await context.tell(
-            Message("You have no link code to check.", (paragraph(*_how_to_link(context)),))
-        )
+        await context.tell("You have no link code to check.", paragraph(*_how_to_link(context)))
         return
     async with context.reply.working(publicly=False):
         jobs = await listing.jobs_of(context, code.cluster, code.account)
@@ -163,17 +162,13 @@ async def _check_proof(context: Context) -> None:
         why = f"I see no job named {code.code} that belongs to {code.account} yet."
         why = f"{code.cluster} did not answer." if jobs is None else why
         again = paragraph("Submit the job, wait a few seconds, and press Check.")
-        await context.tell(Message(why, (again,), buttons=(Button("Check", "link"),)))
+        await context.tell(why, again, buttons=(Button("Check", "link"),))
         return
     await app.store.remove(code)
     await _save(context, context.viewer, code.cluster, code.account, f"job {proof.id}")
     cancel = scheduler_named(scheduler).syntax.cancel(proof)
-    tidy = (
-        (paragraph("You can now remove the held job:"), Code(cancel, command=True))
-        if cancel
-        else ()
-    )
-    await context.tell(Message(f"You are now {code.account} on {code.cluster}.", tidy))
+    tidy = (paragraph("You can now remove the held job:"), command_block(cancel)) if cancel else ()
+    await context.tell(f"You are now {code.account} on {code.cluster}.", *tidy)
 
 
 def _proves(job: Job, code: LinkCode, scheduler: str | None) -> bool:
@@ -191,7 +186,7 @@ async def _link_for(context: Context, who: str, clusters: list[str], account: st
     for name in clusters:
         await _save(context, viewer, name, account, context.viewer.user)
     where = f"{account} on {units.listing(clusters, 10)}"
-    await context.tell(Message(f"{viewer.id} is now {where}."))
+    await context.tell(f"{viewer.id} is now {where}.")
     await _tell_them(context, viewer, f"Staff have linked you to the account {where}.")
 
 
@@ -237,7 +232,7 @@ def _audit(context: Context, each: Link, verb: str, preposition: str) -> None:
 async def _tell_them(context: Context, viewer: Viewer, news: str) -> None:
     if viewer.id != context.viewer.id:
         with suppress(ChatError):
-            await context.chat.post(await context.chat.direct_place(viewer.id), Message(news))
+            await context.chat.post(await context.chat.direct_place(viewer.id), compose(news))
 
 
 def _how_to_link(context: Context) -> list[str]:

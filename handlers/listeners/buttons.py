@@ -15,7 +15,7 @@ from handlers.listeners import watch
 from handlers.lookups.lookup import Answer
 from handlers.oncall import handovers
 from handlers.ports.chat import Pressed
-from handlers.ports.message import Message, paragraph
+from handlers.ports.message import compose
 from handlers.store.records import Answered
 
 _FORGOTTEN = "I no longer have that answer."
@@ -74,12 +74,10 @@ async def _evidence(context: Context, record: Answered) -> None:
         return
     answer, looked_up_again = recalled
     if view := private_view(context.viewer, answer, settings):
-        remarks = (
-            [paragraph("I looked the job up again for this.")]
-            if looked_up_again and record.job_id
-            else []
+        remark = (
+            "I looked the job up again for this." if looked_up_again and record.job_id else None
         )
-        await context.reply.aside(evidence_card(view, settings.logs, remarks))
+        await context.reply.aside(evidence_card(view, settings.logs, remark))
         note_disclosure(context, view, f"to {context.viewer.user}")
 
 
@@ -98,7 +96,7 @@ async def _again(context: Context, record: Answered) -> None:
         elif context.trail.refused:
             await context.refuse(answer.report.findings[0].summary)
         elif before and _state_and_causes(before[1]) == _state_and_causes(answer):
-            await context.reply.aside(Message("I have checked again, and nothing has changed."))
+            await context.reply.aside(compose("I have checked again, and nothing has changed."))
         else:
             await present(context, answer, material)
 
@@ -116,7 +114,7 @@ async def _handover(context: Context, record: Answered) -> None:
 
 async def _helpful(context: Context, record: Answered) -> None:
     await feedback.vote(context, record, helpful=True)
-    await context.reply.aside(Message("Thank you. I have noted that it helped."))
+    await context.reply.aside(compose("Thank you. I have noted that it helped."))
 
 
 async def _wrong(context: Context, record: Answered) -> None:
@@ -124,9 +122,9 @@ async def _wrong(context: Context, record: Answered) -> None:
         return
     await feedback.vote(context, record, helpful=False)
     await feedback.keep(context.app, record, recalled[0], "wrong")
-    person = (paragraph("To ask a person, press Ask on-call."),) if context.app.has_oncall else ()
+    person = "To ask a person, press Ask on-call." if context.app.has_oncall else None
     kept = "Sorry. I have kept what I saw, without secrets, so that staff can fix the rule."
-    await context.reply.aside(Message(kept, person))
+    await context.reply.aside(compose(kept, person))
 
 
 def _state_and_causes(answer: Answer) -> object:

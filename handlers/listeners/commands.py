@@ -65,7 +65,7 @@ async def run_verb(context: Context, name: str, verb: Verb, argument: str) -> No
 
 
 async def _thanks(context: Context, _: str) -> None:
-    await context.tell(Message("You are welcome."))
+    await context.tell("You are welcome.")
 
 
 async def _decline(context: Context, job: str) -> None:
@@ -95,7 +95,7 @@ async def _about_clusters(
     if await general.may_ask_clusters(context):
         async with context.reply.working(publicly=False):
             names = name.strip("`'\"?.").replace(":", " ").split()
-            await context.tell(await card(context, names))
+            await context.show(await card(context, names))
 
 
 def _jobs(context: Context, text: str) -> tuple[str, ...]:

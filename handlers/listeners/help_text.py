@@ -1,7 +1,8 @@
 """`/whyjob help`."""
 
+from handlers.core.cards import section
 from handlers.core.context import Context
-from handlers.ports.message import Block, Bold, Literal, Message, paragraph
+from handlers.ports.message import Literal, Part, compose, paragraph
 
 _FOR_ALL = {
     "ID": "why a job failed or is waiting. Several ids, CLUSTER:ID and swift:PATH work too",
@@ -40,16 +41,15 @@ async def command(context: Context, _: str) -> None:
     reactions = sorted(context.app.settings.reactions)
     emoji = " or ".join("🔍" if name == "mag" else f":{name}:" for name in reactions)
     react = f"react with {emoji} to a message or a log file, " if emoji else ""
-    blocks = [*_usage(_FOR_ALL), paragraph(f"Or {react}mention me, or message me directly.")]
-    blocks.append(paragraph(_FOLLOW_UPS))
+    blocks = [*_usage(_FOR_ALL), f"Or {react}mention me, or message me directly.", _FOLLOW_UPS]
     if context.viewer.staff:
-        blocks += paragraph(Bold("For staff")), *_usage(_FOR_STAFF)
+        blocks += section("For staff", *_usage(_FOR_STAFF))
     clusters = ", ".join(context.access.clusters)
     headline = "I tell you why a batch job failed, is held or has not started."
-    await context.tell(Message(headline, tuple(blocks), clusters and f"Clusters: {clusters}"))
+    await context.show(compose(headline, *blocks, footer=clusters and f"Clusters: {clusters}"))
 
 
-def _usage(table: dict[str, str]) -> list[Block]:
+def _usage(table: dict[str, str]) -> list[Part]:
     return [
         paragraph(Literal(f"/whyjob {how}".strip()), f" – {what}") for how, what in table.items()
     ]

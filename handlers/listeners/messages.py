@@ -16,7 +16,7 @@ from handlers.core.context import Context
 from handlers.core.visibility import Room
 from handlers.lookups.lookup import Answer
 from handlers.ports.chat import ChatError, Post, Reacted
-from handlers.ports.message import Code, Mention, Message, paragraph
+from handlers.ports.message import Code, Mention, Message, compose, paragraph
 from handlers.store.records import Answered
 
 _PRIVATE_FIRST = Pattern(r"(?is)(?:--?|[–—])?private(?:ly)?(?:\s+(.*))?")
@@ -71,9 +71,7 @@ async def on_reaction(context: Context, event: Reacted) -> None:
     try:
         post = await context.chat.read(event.channel, event.post_id)
     except ChatError as error:
-        await context.reply.aside(
-            Message("I could not read that message.", (paragraph(str(error)),))
-        )
+        await context.reply.aside(compose("I could not read that message.", str(error)))
         return
     if not post.from_self:
         context.reply.place = post.thread
@@ -82,9 +80,9 @@ async def on_reaction(context: Context, event: Reacted) -> None:
 
 async def on_shortcut(context: Context, post: Post) -> None:
     if post.from_self:
-        await context.tell(Message("I wrote that message. Pick one with an error or a job id."))
+        await context.tell("I wrote that message. Pick one with an error or a job id.")
     elif await context.reply.taken():
-        await context.tell(Message("I have answered that message already, in its thread."))
+        await context.tell("I have answered that message already, in its thread.")
     else:
         await _on_picked(context, post)
 
@@ -162,9 +160,7 @@ async def _whole_thread(context: Context, post: Post, earlier: Sequence[Answered
             for other in await context.chat.thread(post.thread)
         ]
     except ChatError as error:
-        await context.reply.aside(
-            Message("I could not read this thread.", (paragraph(str(error)),))
-        )
+        await context.reply.aside(compose("I could not read this thread.", str(error)))
         posts = []
     if post not in posts:
         posts.append(post)
@@ -190,8 +186,8 @@ def _parent(context: Context, text: str) -> Message:
         about = (
             f"How does {jobs} differ from {ids.versus}?" if ids.versus else f"What about {jobs}?"
         )
-        return Message(shorten(about, 200), (paragraph(asker, " asked."),))
+        return compose(shorten(about, 200), paragraph(asker, " asked."))
     # Others cannot see the text of a slash command, so it is quoted for them.
     lines = [shorten(line, 160) for line in redact(text).splitlines() if line.strip(" `")]
     quote = lines if len(lines) <= _QUOTED_LINES else ["…", *lines[-_QUOTED_LINES:]]
-    return Message("What does this mean?", (paragraph(asker, " asked:"), Code("\n".join(quote))))
+    return compose("What does this mean?", paragraph(asker, " asked:"), Code("\n".join(quote)))

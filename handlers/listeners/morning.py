@@ -7,16 +7,16 @@ from datetime import timedelta
 
 from diagnosis.engine import queries
 from diagnosis.model import Blocker, Host
-from diagnosis.report.display import printable
 from diagnosis.report.finish import shorten
 from diagnosis.text import units
 from diagnosis.text.redact import redact
 from handlers.asking.cluster import ask_each
+from handlers.core.cards import and_more, not_checked, section
 from handlers.core.context import Context
 from handlers.core.people import split_user
 from handlers.oncall import duty, handovers, known_trouble
 from handlers.ports.chat import ChatError
-from handlers.ports.message import Anchor, Block, Bold, Message, Span, paragraph
+from handlers.ports.message import Anchor, Block, Part, Span, paragraph
 from handlers.store.records import SupportPost
 
 # Far enough back for a Monday after a long weekend.
@@ -40,11 +40,11 @@ async def command(context: Context, _: str) -> None:
         unchecked = [f"the nodes of {name}" for name in clusters if name not in hosts]
         unchecked += [units.count(unread, "support thread")] if unread else []
         blocks = (
-            *_section("Incidents", incident_rows),
-            *_section("Hand-overs", other_rows),
-            *_section("Support posts that nobody has answered", _cut(posts)),
-            *_section("Nodes that are drained or down", _cut(_by_reason(down))),
-            *([paragraph(f"Not checked: {'; '.join(unchecked)}.")] if unchecked else ()),
+            *section("Incidents", *incident_rows),
+            *section("Hand-overs", *other_rows),
+            *section("Support posts that nobody has answered", *_cut(posts)),
+            *section("Nodes that are drained or down", *_cut(_by_reason(down))),
+            not_checked(unchecked),
         )
         counts = [
             units.count(len(incidents), "incident"),
@@ -53,7 +53,7 @@ async def command(context: Context, _: str) -> None:
             f"{units.count(len(down), 'node')} out of service",
         ]
         buttons = (*incident_buttons, *other_buttons)
-        await context.tell(Message(f"{units.listing(counts)}.", blocks, buttons=buttons))
+        await context.tell(f"{units.listing(counts)}.", *blocks, buttons=buttons)
 
 
 async def _unanswered(context: Context) -> tuple[list[Block], int]:
@@ -72,9 +72,7 @@ async def _unanswered(context: Context) -> tuple[list[Block], int]:
         elif any(post.author != posts[0].author for post in posts):
             await app.store.remove(question)
         else:
-            words: Span = (
-                printable(shorten(" ".join(redact(posts[0].text).split()), 80)) or "a file"
-            )
+            words: Span = shorten(" ".join(redact(posts[0].text).split()), 80) or "a file"
             link: list[Span] = []
             with suppress(ChatError):
                 link = [" ", Anchor("Thread", await chat.link(question.place, question.post))]
@@ -83,21 +81,16 @@ async def _unanswered(context: Context) -> tuple[list[Block], int]:
     return list(rows), unread
 
 
-def _by_reason(down: Sequence[tuple[str, Host]]) -> list[Block]:
+def _by_reason(down: Sequence[tuple[str, Host]]) -> list[str]:
     groups: dict[tuple[str, str], list[str]] = {}
     for cluster, host in down:
-        reason = shorten(redact(host.block_reason or "no reason given"), 80)
+        reason = shorten(host.block_reason or "no reason given", 80)
         groups.setdefault((cluster, reason), []).append(host.name)
     return [
-        paragraph(printable(f"{units.listing(names)} on {cluster}: {reason}"))
+        f"{units.listing(names)} on {cluster}: {reason}"
         for (cluster, reason), names in sorted(groups.items(), key=lambda group: -len(group[1]))
     ]
 
 
-def _cut(rows: list[Block]) -> list[Block]:
-    more = len(rows) - _MOST_ROWS
-    return [*rows[:_MOST_ROWS], paragraph(f"And {more} more.")] if more > 0 else rows
-
-
-def _section(title: str, rows: Sequence[Block]) -> list[Block]:
-    return [paragraph(Bold(title)), *rows] if rows else []
+def _cut(rows: Sequence[Part]) -> list[Part]:
+    return [*rows[:_MOST_ROWS], and_more(rows, _MOST_ROWS)]

@@ -7,7 +7,6 @@ from datetime import timedelta
 from diagnosis.case.probes import NAME
 from diagnosis.engine import queries
 from diagnosis.model import CPUS, GPUS, MEMORY, Host
-from diagnosis.report.display import printable
 from diagnosis.report.finish import shorten
 from diagnosis.rules.placement import nearest_name
 from diagnosis.text import units
@@ -17,7 +16,7 @@ from handlers.asking import listing
 from handlers.core.context import Context
 from handlers.lookups.choosing import cluster_named
 from handlers.ports.cluster import Cluster, NoAccess
-from handlers.ports.message import Block, Code, Message, paragraph
+from handlers.ports.message import Block, Code, paragraph
 from handlers.store.records import Sighting
 
 _NAME = Pattern(NAME)
@@ -27,18 +26,18 @@ _LOOKING_BACK = timedelta(days=7)
 async def user(context: Context, argument: str) -> None:
     clusters, name = _clusters_and_name(context, argument)
     if not _NAME.fullmatch(name):
-        await context.tell(Message("Give a cluster account, as in /whyjob user alice."))
+        await context.tell("Give a cluster account, as in /whyjob user alice.")
         return
     context.trail.account = name
     async with context.reply.working(publicly=False):
         jobs = await listing.list_jobs(context, dict.fromkeys(clusters, name))
-        await context.tell(listing.listing_card(context, jobs, f"{name} has"))
+        await context.show(listing.listing_card(context, jobs, f"{name} has"))
 
 
 async def node(context: Context, argument: str) -> None:
     clusters, name = _clusters_and_name(context, argument)
     if not _NAME.fullmatch(name):
-        await context.tell(Message("Give a node's name, as in /whyjob node gpu01."))
+        await context.tell("Give a node's name, as in /whyjob node gpu01.")
         return
     async with context.reply.working(publicly=False):
         inventories = await asyncio.gather(*(_hosts(context, c, name) for c in clusters.values()))
@@ -53,7 +52,7 @@ async def node(context: Context, argument: str) -> None:
         if not matches:
             near = nearest_name(name, [host.name for _, host in hosts])
             hint = [paragraph(f"Did you mean {near}?")] if near else []
-            await context.tell(Message(f"I see no node {name}.", (*hint, *unchecked)))
+            await context.tell(f"I see no node {name}.", *hint, *unchecked)
             return
         cluster, host = matches[0]
         others = [f"{c}:{h.name}" for c, h in matches[1:]]
@@ -66,7 +65,7 @@ async def node(context: Context, argument: str) -> None:
             *also,
             *unchecked,
         )
-        await context.tell(Message(_state(cluster, host), blocks))
+        await context.tell(_state(cluster, host), *blocks)
 
 
 def _clusters_and_name(context: Context, argument: str) -> tuple[Mapping[str, Cluster], str]:
@@ -96,7 +95,7 @@ def _is_named(host: Host, name: str) -> bool:
 def _state(cluster: str, host: Host) -> str:
     state = {None: "is up", "down": "is down or closed", "reserved": "is reserved"}
     why = f": {shorten(redact(host.block_reason), 200)}" if host.block_reason else ""
-    return printable(f"{host.name} on {cluster} {state.get(host.block, 'is in maintenance')}{why}.")
+    return f"{host.name} on {cluster} {state.get(host.block, 'is in maintenance')}{why}."
 
 
 def _resources(host: Host) -> Iterator[Block]:
@@ -110,9 +109,9 @@ def _resources(host: Host) -> Iterator[Block]:
             )
     queues = f" It serves {units.listing(sorted(host.queues))}." if host.queues else ""
     if parts:
-        yield paragraph(printable(f"{', '.join(parts)}.{queues}"))
+        yield paragraph(f"{', '.join(parts)}.{queues}")
     if host.line:
-        yield Code(printable(shorten(redact(host.line.text.strip()), 380)))
+        yield Code(shorten(redact(host.line.text.strip()), 380))
 
 
 async def _recent_failures(context: Context, cluster: str, host: Host) -> list[Block]:

@@ -18,7 +18,7 @@ from handlers.lookups.choosing import find_job, look_live
 from handlers.lookups.lookup import Answer
 from handlers.oncall import duty, known_trouble
 from handlers.ports.chat import ChatError, Post
-from handlers.ports.message import Anchor, Message, paragraph
+from handlers.ports.message import Anchor, Message, compose, paragraph
 from handlers.store import key_of
 from handlers.store.records import SupportPost
 
@@ -176,8 +176,8 @@ async def _ask_for_text(context: Context, post: Post, material: Material) -> Non
     if not context.app.settings.shadow:
         with context.app.despite_store():
             await context.app.store.add(remember.new_record(context, material))
-    how = paragraph("If it shows a job's error, paste the text or the job's id here.")
-    await _say(context, post, Message("I cannot read that picture.", (how,)))
+    how = "If it shows a job's error, paste the text or the job's id here."
+    await _say(context, post, compose("I cannot read that picture.", how))
 
 
 async def _ask_which(context: Context, post: Post, material: Material) -> None:
@@ -206,4 +206,4 @@ async def _shadow(context: Context, post: Post, message: Message) -> None:
     with suppress(ChatError):
         where = Anchor("this question", await context.chat.link(post.place, post.id))
     lead = paragraph("Shadow mode: I would have given this answer to ", where, ".")
-    await duty.notify(context.app, replace(message, blocks=(lead, *message.blocks)))
+    await duty.notify(context.app, message.leading_with(lead))

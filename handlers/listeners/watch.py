@@ -5,10 +5,11 @@ from diagnosis.text import units
 from handlers.asking.ids import Ids
 from handlers.asking.material import Material
 from handlers.asking.present import present
+from handlers.core.cards import prose
 from handlers.core.context import Context
 from handlers.listeners.watch_polling import FIRST_PAUSE, overall_state
 from handlers.lookups.choosing import find_job
-from handlers.ports.message import Literal, Message, paragraph
+from handlers.ports.message import compose
 from handlers.store import key_of, put
 from handlers.store.records import Watch
 
@@ -30,12 +31,12 @@ async def start(context: Context, job: str) -> None:
     report = answer.report
     if tied:
         names = " or ".join(f"{each.report.cluster}:{job}" for each in (answer, *tied))
-        await context.tell(Message(f"Several clusters have a job {job}. Ask me to watch {names}."))
+        await context.tell(f"Several clusters have a job {job}. Ask me to watch {names}.")
     elif report.job is None or report.job.state.ended or report.scheduler == "swift":
         context.private = True
         if report.job:
             await context.reply.aside(
-                Message(f"There is nothing to watch: job {job} is not in the queue.")
+                compose(f"There is nothing to watch: job {job} is not in the queue.")
             )
         await present(context, answer, Material(Ids((job,))))
     else:
@@ -50,9 +51,7 @@ async def stop(context: Context, job: str) -> None:
     for watch in chosen:
         await context.app.store.remove(watch)
     if chosen:
-        await context.tell(
-            Message(f"I have stopped watching {units.listing([w.job_id for w in chosen])}.")
-        )
+        await context.tell(f"I have stopped watching {units.listing([w.job_id for w in chosen])}.")
     else:
         await show(context)
 
@@ -60,10 +59,8 @@ async def stop(context: Context, job: str) -> None:
 async def show(context: Context) -> None:
     watches = await context.app.store.find(Watch, user=context.viewer.user)
     jobs = units.listing([f"{watch.cluster}:{watch.job_id}" for watch in watches], 25)
-    how = paragraph(
-        "Use ", Literal("/whyjob watch ID"), " and ", Literal("/whyjob unwatch ID"), "."
-    )
-    await context.tell(Message(f"I am watching {jobs or 'no jobs'} for you.", (how,)))
+    how = prose("Use `/whyjob watch ID` and `/whyjob unwatch ID`.")
+    await context.tell(f"I am watching {jobs or 'no jobs'} for you.", how)
 
 
 async def _begin(context: Context, cluster: str, job_id: str, job: Job) -> None:
@@ -83,5 +80,5 @@ async def _begin(context: Context, cluster: str, job_id: str, job: Job) -> None:
     await put(app.store, watch)
     when = "ends or is held" if watch.told_of_start else "starts, and when it ends or is held"
     days = units.count(app.settings.watch_for.days, "day")
-    how = paragraph(f"I will message you when it {when}, for up to {days}.")
-    await context.tell(Message(f"I am watching job {job_id} on {cluster}.", (how,)))
+    how = f"I will message you when it {when}, for up to {days}."
+    await context.tell(f"I am watching job {job_id} on {cluster}.", how)

@@ -23,7 +23,7 @@ from handlers.core.visibility import may_see_record, owns, private_view
 from handlers.lookups.lookup import Answer
 from handlers.ports.chat import ChatError
 from handlers.ports.cluster import Cluster, NoAccess
-from handlers.ports.message import Message, paragraph
+from handlers.ports.message import compose
 from handlers.store import key_of
 from handlers.store.records import Watch
 
@@ -139,11 +139,11 @@ async def _tell(context: Context, cluster: Cluster, watch: Watch, state: str) ->
         state = watch.state
     if watch.until <= context.app.now():
         await context.reply.say(
-            Message(f"I have stopped watching {job}: the time limit for a watch has passed.")
+            compose(f"I have stopped watching {job}: the time limit for a watch has passed.")
         )
         return None
     if state == State.RUNNING and not watch.told_of_start:
-        await context.reply.say(Message(f"J{job[1:]} has started."))
+        await context.reply.say(compose(f"J{job[1:]} has started."))
         return replace(
             watch, state=state, told_of_start=True, polls=0, due=context.app.now() + FIRST_PAUSE
         )
@@ -170,7 +170,7 @@ async def _tell_if_quiet(context: Context, cluster: Cluster, watch: Watch) -> bo
         return False
     told = stuck(view)
     headline = f"Job {watch.job_id} on {cluster.name} has stopped writing to its log."
-    await context.reply.say(Message(headline, (paragraph(told.headline), *told.blocks)))
+    await context.reply.say(compose(headline, told.headline, *told.blocks))
     note_disclosure(context, view, f"to {context.viewer.user}")
     return True
 

@@ -3,12 +3,11 @@
 from collections.abc import Iterator, Sequence
 
 from diagnosis.model import Cause
-from diagnosis.report.display import printable
 from diagnosis.text import units
-from handlers.core.cards import commands_block
+from handlers.core.cards import commands_run, fact, section
 from handlers.oncall import duty
 from handlers.ports.chat import Chat
-from handlers.ports.message import Anchor, Block, Bold, Button, Message, Span, paragraph
+from handlers.ports.message import Anchor, Bold, Button, Message, Part, Span, compose, paragraph
 from handlers.store.records import Handover, Sighting, Stage
 
 SUSPECT_NODE = "node"
@@ -23,15 +22,15 @@ def users_in(sightings: Sequence[Sighting]) -> int:
 
 
 def title(handover: Handover, sightings: Sequence[Sighting]) -> str:
-    culprits = list(dict.fromkeys(s.culprit for s in sightings if s.culprit))
+    culprits = _culprits(sightings)
     if handover.topic.startswith(SUSPECT_NODE) and culprits:
-        return printable(f"Node {culprits[0]} on {handover.cluster} may be at fault.")
+        return f"Node {culprits[0]} on {handover.cluster} may be at fault."
     if len(sightings) < 2 or handover.cause in (Cause.UNKNOWN, Cause.SYSTEM_SCHEDULER):
-        return printable(handover.summary)
+        return handover.summary
     one_place = len(culprits) == 1 and all(sighting.culprit for sighting in sightings)
     where = culprits[0] if one_place else handover.cluster or "the cluster"
     jobs = f"{units.count(len(sightings), 'job')} of {units.count(users_in(sightings), 'user')}"
-    return printable(f"{jobs} on {where}: each {Cause(handover.cause).says}.")
+    return f"{jobs} on {where}: each {Cause(handover.cause).says}."
 
 
 def alert_card(
@@ -42,24 +41,21 @@ def alert_card(
     on = f" on {handover.cluster}" if handover.cluster else ""
     link = (" ", Anchor("Open the thread", handover.link)) if handover.link else ()
     asker = duty.person(chat, handover.user)
-    blocks: list[Block] = [paragraph(printable(f"{job}{of}{on}, asked by "), asker, ".", *link)]
-    if (headline := title(handover, sightings)) != printable(handover.summary):
-        blocks.append(paragraph(Bold("Finding: "), printable(handover.summary)))
+    blocks: list[Part] = [paragraph(f"{job}{of}{on}, asked by ", asker, ".", *link)]
+    if (headline := title(handover, sightings)) != handover.summary:
+        blocks.append(fact("Finding", handover.summary))
     if len(sightings) > 1:
-        blocks.append(paragraph(Bold("Affected: "), *_askers(chat, sightings)))
+        blocks.append(fact("Affected", *_askers(chat, sightings)))
     facts = {
-        "At fault": units.listing(list(dict.fromkeys(s.culprit for s in sightings if s.culprit))),
+        "At fault": units.listing(_culprits(sightings)),
         "Ran on": units.listing(handover.hosts),
         "Not checked": "; ".join(handover.not_checked),
     }
-    blocks += (
-        paragraph(Bold(f"{name}: "), printable(text)) for name, text in facts.items() if text
-    )
+    blocks += (fact(name, text) for name, text in facts.items() if text)
     if handover.claimed_by:
         by = duty.person(chat, handover.claimed_by)
         blocks.insert(0, paragraph(Bold(f"{handover.stage.title()} by "), by))
-    if handover.checked:
-        blocks += paragraph(Bold("Checked")), commands_block(handover.checked, 50)
+    blocks += section("Checked", commands_run(handover.checked, 50))
     buttons = [Button("Evidence", "evidence", handover.answer)]
     if handover.stage != Stage.RESOLVED:
         buttons.insert(0, Button("Resolve", "resolve", handover.key))
@@ -67,20 +63,19 @@ def alert_card(
         buttons.insert(0, Button("Claim", "claim", handover.key, primary=True))
     kind = "Incident" if handover.incident else "Hand-over"
     footer = f"{kind} {handover.key} · {handover.cause}"
-    return Message(f"{lead or kind}: {headline}", tuple(blocks), footer, tuple(buttons))
+    return compose(f"{lead or kind}: {headline}", *blocks, footer=footer, buttons=buttons)
+
+
+def _culprits(sightings: Sequence[Sighting]) -> list[str]:
+    return list(dict.fromkeys(seen.culprit for seen in sightings if seen.culprit))
 
 
 def _askers(chat: Chat, sightings: Sequence[Sighting]) -> Iterator[Span]:
     for at, seen in enumerate(sightings[:_MOST_ASKERS]):
         of = f" of {seen.account}" if seen.account else ""
-        what = printable(f"job {seen.job_id}{of}" if seen.job_id else "pasted text")
-        yield from (", ",) if at else ()
-        yield from (
-            duty.person(chat, seen.user),
-            " (",
-            Anchor(what, seen.link) if seen.link else what,
-            ")",
-        )
+        what = f"job {seen.job_id}{of}" if seen.job_id else "pasted text"
+        linked = Anchor(what, seen.link) if seen.link else what
+        yield from (", " if at else "", duty.person(chat, seen.user), " (", linked, ")")
     if len(sightings) > _MOST_ASKERS:
         yield f" and {len(sightings) - _MOST_ASKERS:,} more"
 

@@ -5,10 +5,11 @@ from collections.abc import AsyncIterator
 import structlog
 
 from handlers.core.app import App
+from handlers.core.cards import prose
 from handlers.core.context import Context
 from handlers.core.people import identify, split_user, staff_on
 from handlers.ports.chat import Chat, ChatError, Place
-from handlers.ports.message import Literal, Mention, Message, Span, paragraph
+from handlers.ports.message import Mention, Message, Span, paragraph
 from handlers.store import put
 from handlers.store.records import Duty
 
@@ -23,16 +24,16 @@ async def command(context: Context, argument: str) -> None:
     duty = await app.store.get(Duty, _KEY)
     if argument.lower() == "take":
         await put(app.store, Duty(key=_KEY, at=app.now(), user=context.viewer.user))
-        await context.tell(Message("You are on call. Hand-overs and incidents now come to you."))
+        await context.tell("You are on call. Hand-overs and incidents now come to you.")
     elif argument.lower() == "off" and duty:
         await app.store.remove(duty)
-        await context.tell(Message("Nobody is on call now, so hand-overs go to all staff."))
+        await context.tell("Nobody is on call now, so hand-overs go to all staff.")
     elif duty:
         who = paragraph(person(context.chat, duty.user), f", since {duty.at:%a %d %b %H:%M} UTC.")
-        await context.tell(Message("On call now:", (who,)))
+        await context.tell("On call now:", who)
     else:
-        how = paragraph("To go on call, write ", Literal("/whyjob oncall take"), ".")
-        await context.tell(Message("Nobody is on call, so hand-overs go to all staff.", (how,)))
+        how = prose("To go on call, write `/whyjob oncall take`.")
+        await context.tell("Nobody is on call, so hand-overs go to all staff.", how)
 
 
 def person(chat: Chat, user: str) -> Span:

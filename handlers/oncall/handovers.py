@@ -9,13 +9,13 @@ from diagnosis.report.privacy import without_private
 from diagnosis.text import units
 from diagnosis.text.redact import redact
 from handlers.core.app import App
-from handlers.core.cards import general_words
+from handlers.core.cards import and_more, general_words
 from handlers.core.context import Context
 from handlers.core.people import split_user
 from handlers.lookups.lookup import Answer
 from handlers.oncall import alert_cards, alerts, duty, known_trouble
 from handlers.ports.chat import ChatError
-from handlers.ports.message import Anchor, Block, Bold, Button, Literal, Message, Span, paragraph
+from handlers.ports.message import Anchor, Bold, Button, Literal, Part, Span, compose, paragraph
 from handlers.store import amend, key_of
 from handlers.store.records import NOT_A_JOB, Answered, Handover, Sighting, Stage
 
@@ -77,14 +77,14 @@ async def ask_oncall(context: Context, record: Answered, answer: Answer) -> None
         handover, new = await open_for(context, job_topic(record), record, answer, Stage.OPEN)
         await attach(app, handover, record)
     if not await alerts.publish(app, handover.key):
-        later = paragraph("I will keep trying. If it is urgent, write to them yourself.")
-        await context.tell(Message("I could not reach on-call just now.", (later,)))
+        later = "I will keep trying. If it is urgent, write to them yourself."
+        await context.tell("I could not reach on-call just now.", later)
     elif not new:
-        await context.tell(Message("On-call already knows about this."))
+        await context.tell("On-call already knows about this.")
     elif context.private or record.private:
-        await context.tell(Message("I have told on-call, with what I found."))
+        await context.tell("I have told on-call, with what I found.")
     else:
-        await context.reply.say(Message("I have told on-call, with what I found."))
+        await context.reply.say(compose("I have told on-call, with what I found."))
 
 
 async def claim(context: Context, key: str) -> None:
@@ -101,27 +101,25 @@ async def list_open(context: Context, _: str) -> None:
     blocks, buttons = await rows(context, handovers, _MOST_LISTED)
     count = f"{units.count(len(handovers), 'open hand-over')}, {unclaimed} unclaimed."
     headline = count if handovers else "No hand-over is open."
-    await context.tell(Message(headline, tuple(blocks), buttons=tuple(buttons)))
+    await context.tell(headline, *blocks, buttons=buttons)
 
 
 async def rows(
     context: Context, handovers: Sequence[Handover], most: int
-) -> tuple[list[Block], list[Button]]:
+) -> tuple[list[Part], list[Button]]:
     """A line of text and a button for each hand-over. Only staff may see them."""
-    blocks: list[Block] = []
-    buttons = []
+    blocks, buttons = [], []
     for handover in handovers[:most]:
         sightings = await context.app.store.find(Sighting, handover=handover.key)
-        owner = [duty.person(context.chat, handover.claimed_by)] if handover.claimed_by else []
-        state: list[Span] = [" Claimed by ", *owner, "."] if owner else [" ", Bold("Unclaimed.")]
+        state: list[Span] = [" ", Bold("Unclaimed.")]
+        if handover.claimed_by:
+            state = [" Claimed by ", duty.person(context.chat, handover.claimed_by), "."]
         link: list[Span] = [" ", Anchor("Thread", handover.link)] if handover.link else []
         when, title = f" {handover.at:%a %H:%M} UTC: ", alert_cards.title(handover, sightings)
         blocks.append(paragraph(Literal(handover.key), when, title, *state, *link))
         action = "claim" if handover.stage == Stage.OPEN else "resolve"
         buttons.append(Button(f"{action.title()} {handover.key}", action, handover.key))
-    if len(handovers) > most:
-        blocks.append(paragraph(f"And {len(handovers) - most} more."))
-    return blocks, buttons
+    return [*blocks, and_more(handovers, most)], buttons
 
 
 async def _change_stage(
@@ -136,17 +134,15 @@ async def _change_stage(
         if await app.store.swap(replace(handover, stage=stage, claimed_by=user)):
             # The others must hear of it even if this fails: a retry would find nothing to do.
             with suppress(ChatError):
-                await context.reply.aside(Message(f"You have {stage} hand-over {key}."))
+                await context.reply.aside(compose(f"You have {stage} hand-over {key}."))
             await alerts.publish(app, key)
             await _tell_askers(app, key, stage, user)
             return
     if handover is None or handover.stage == Stage.QUIET:
-        await context.tell(Message(f"There is no hand-over {key}. /whyjob open lists them."))
+        await context.tell(f"There is no hand-over {key}. /whyjob open lists them.")
     else:
-        by = (paragraph("By ", duty.person(context.chat, handover.claimed_by), "."),)
-        await context.tell(
-            Message(f"It is {handover.stage} already.", by if handover.claimed_by else ())
-        )
+        by = paragraph("By ", duty.person(context.chat, handover.claimed_by), ".")
+        await context.tell(f"It is {handover.stage} already.", by if handover.claimed_by else None)
 
 
 async def _tell_askers(app: App, key: str, stage: Stage, staff: str) -> None:
@@ -157,7 +153,7 @@ async def _tell_askers(app: App, key: str, stage: Stage, staff: str) -> None:
             continue
         about = f"job {record.job_id}" if record.job_id else "your question"
         news = "is looking into" if stage is Stage.CLAIMED else "has resolved the problem with"
-        message = Message(f"On-call {news} {about}.", (paragraph(duty.person(chat, staff)),))
+        message = compose(f"On-call {news} {about}.", paragraph(duty.person(chat, staff)))
         with suppress(ChatError):
             in_thread = record.thread and not record.private
             await chat.post(record.place if in_thread else await chat.direct_place(user), message)

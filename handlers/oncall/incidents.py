@@ -1,6 +1,5 @@
 """Hands over what only an administrator can fix, and groups similar failures in one alert."""
 
-from collections.abc import Iterator
 from dataclasses import replace
 from datetime import timedelta
 
@@ -12,7 +11,8 @@ from handlers.core.context import Context
 from handlers.lookups.lookup import Answer
 from handlers.oncall import handovers
 from handlers.oncall.alert_cards import SUSPECT_NODE, users_in
-from handlers.ports.message import Block, Bold, paragraph
+from handlers.oncall.known_trouble import doing
+from handlers.ports.message import Bold, Part, paragraph
 from handlers.settings import Logs
 from handlers.store import amend
 from handlers.store.records import Answered, Handover, Sighting, Stage
@@ -36,18 +36,14 @@ async def count(context: Context, record: Answered, answer: Answer) -> Handover 
     return None
 
 
-def remarks(handover: Handover | None) -> Iterator[Block]:
+def remark(handover: Handover) -> Part:
     """What the asker is told about the hand-over."""
-    if handover is None:
-        return
-    doing = "is looking into it" if handover.stage == Stage.CLAIMED else "has been told"
     if handover.stage == Stage.RESOLVED:
-        yield paragraph(Bold("This was a known problem"), ", and on-call has marked it resolved.")
-    elif handover.incident:
+        return paragraph(Bold("This was a known problem"), ", and on-call has marked it resolved.")
+    if handover.incident:
         known = Bold("This is a known problem, and not your fault.")
-        yield paragraph(known, f" Other people have it too, and on-call {doing}.")
-    else:
-        yield paragraph(f"This needs an administrator, so on-call {doing}.")
+        return paragraph(known, f" Other people have it too, and on-call {doing(handover)}.")
+    return f"This needs an administrator, so on-call {doing(handover)}."
 
 
 async def _count(context: Context, record: Answered, answer: Answer) -> Handover | None:

@@ -6,8 +6,9 @@ from collections.abc import Collection
 from diagnosis.model import Cause
 from diagnosis.text.patterns import Pattern
 from handlers.core.app import App
+from handlers.core.cards import fact, prose
 from handlers.oncall import notices
-from handlers.ports.message import Block, Bold, Literal, Message, paragraph
+from handlers.ports.message import Block, Message, Part, compose
 from handlers.store.records import Handover, Sighting, Stage
 
 _MOST_SHOWN = 3
@@ -24,11 +25,11 @@ async def open_handovers(app: App) -> list[Handover]:
     return unclaimed + await app.store.find(Handover, stage=Stage.CLAIMED)
 
 
-async def blocks(app: App, clusters: Collection[str], subject: str = "") -> list[Block]:
+async def blocks(app: App, clusters: Collection[str], subject: str = "") -> list[Part]:
     """The current notices and incidents. With `subject`, only those that mention it."""
     with app.despite_store():
         told = [
-            paragraph(Bold("Notice from on-call: "), notice.text)
+            notice
             for notice in await notices.current(app)
             if notice.cluster in ("", *clusters)
             and _mentions(f"{notice.text} {notice.node}", subject)
@@ -40,21 +41,26 @@ async def blocks(app: App, clusters: Collection[str], subject: str = "") -> list
             and handover.cluster in ("", *clusters)
             and await _concerns(app, handover, subject)
         ]
-        return [*told[-_MOST_SHOWN:], *incidents[-_MOST_SHOWN:]]
-    return [paragraph("Not checked: notices and incidents (my database is not answering).")]
+        return [*notices.shown(told), *incidents[-_MOST_SHOWN:]]
+    return ["Not checked: notices and incidents (my database is not answering)."]
 
 
 async def card(app: App, clusters: Collection[str], question: str) -> Message:
     """The reply to "is something wrong with /scratch?"."""
     subject = subject_of(question)
     if subject and (about_it := await blocks(app, clusters, subject)) and app.store.up:
-        return Message(f"This is what I know about {subject}:", tuple(about_it))
+        return compose(f"This is what I know about {subject}:", *about_it)
     if known := await blocks(app, clusters):
         lead = f"No notice or incident mentions {subject}. " if subject and app.store.up else ""
-        return Message(f"{lead}This is what I know:", tuple(known))
+        return compose(f"{lead}This is what I know:", *known)
     limit = "I know only what on-call has posted, and what I have seen in other people's jobs."
-    more = paragraph("To see which nodes are down, use ", Literal("/whyjob status"), ".")
-    return Message("I know of no incident or notice.", (paragraph(limit), more))
+    more = prose("To see which nodes are down, use `/whyjob status`.")
+    return compose("I know of no incident or notice.", limit, more)
+
+
+def doing(handover: Handover) -> str:
+    """Goes on from "On-call"."""
+    return "is looking into it" if handover.stage == Stage.CLAIMED else "has been told"
 
 
 def subject_of(question: str) -> str:
@@ -77,9 +83,8 @@ def _incident(handover: Handover) -> Block:
     """Describe an incident. The node or file system is left out: it may come from a log."""
     cause = Cause(handover.cause)
     what = "could not be looked up" if cause == Cause.UNKNOWN else cause.says
-    doing = "is looking into it" if handover.stage == Stage.CLAIMED else "has been told"
     where = f" on {handover.cluster}" if handover.cluster else ""
     since = f"{handover.at:%a %H:%M} UTC"
-    return paragraph(
-        Bold("Incident: "), f"since {since}, more than one job{where} {what}. On-call {doing}."
+    return fact(
+        "Incident", f"since {since}, more than one job{where} {what}. On-call {doing(handover)}."
     )

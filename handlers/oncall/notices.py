@@ -1,6 +1,6 @@
 """On-call's notices, which are added to matching answers until they expire."""
 
-from dataclasses import replace
+from collections.abc import Sequence
 from datetime import timedelta
 
 from diagnosis.model import Cause
@@ -9,16 +9,17 @@ from diagnosis.report.finish import shorten
 from diagnosis.text.patterns import Pattern
 from diagnosis.text.redact import redact
 from handlers.core.app import App
+from handlers.core.cards import fact
 from handlers.core.context import Context
 from handlers.lookups.choosing import cluster_named
 from handlers.lookups.lookup import Answer
-from handlers.ports.message import Block, Bold, Literal, Message, paragraph
+from handlers.ports.message import Block, Literal, paragraph
 from handlers.store.records import Notice
 
 DEFAULT_LIFE = timedelta(hours=4)
 LONGEST_LIFE = timedelta(days=30)
 _LONGEST_TEXT = 500
-_MOST_IN_AN_ANSWER = 3
+_MOST_SHOWN = 3
 
 _OPTION = Pattern(
     r"(?is)(?:(?P<name>cluster|cause|node)=(?P<value>\S+)"
@@ -38,18 +39,20 @@ async def command(context: Context, argument: str) -> None:
         try:
             notice = _parsed(context, argument)
         except ValueError as mistake:
-            await context.tell(Message(str(mistake), (paragraph(Literal(_USAGE)),)))
+            await context.tell(str(mistake), paragraph(Literal(_USAGE)))
             return
         await context.app.store.add(notice)
-        await context.tell(Message("I will add this notice to my answers:", (_described(notice),)))
+        await context.tell("I will add this notice to my answers:", _described(notice))
 
 
 async def matching(app: App, answer: Answer) -> list[Block]:
     with app.despite_store():
-        notices = [notice for notice in await current(app) if _matches(notice, answer)]
-        lead = Bold("Notice from on-call: ")
-        return [paragraph(lead, notice.text) for notice in notices[-_MOST_IN_AN_ANSWER:]]
+        return shown([notice for notice in await current(app) if _matches(notice, answer)])
     return []
+
+
+def shown(notices: Sequence[Notice]) -> list[Block]:
+    return [fact("Notice from on-call", notice.text) for notice in notices[-_MOST_SHOWN:]]
 
 
 async def current(app: App) -> list[Notice]:
@@ -99,16 +102,16 @@ def _parsed(context: Context, text: str) -> Notice:
         raise ValueError(
             f"A notice can have at most {_LONGEST_TEXT} characters. This one has {len(text):,}."
         )
-    notice = Notice(
+    return Notice(
         key=context.reply.key[:6],
         at=now,
         user=context.viewer.user,
         text=printable(redact(text)),
         until=now + life,
+        cluster=cluster.name if cluster else "",
         cause=about["cause"],
         node=shorten(about["node"], 128),
     )
-    return replace(notice, cluster=cluster.name) if cluster else notice
 
 
 def _described(notice: Notice) -> Block:
@@ -130,6 +133,4 @@ async def _clear(context: Context, key: str | None) -> None:
 async def _list(context: Context, lead: str) -> None:
     notices = await current(context.app)
     blocks = tuple(map(_described, notices)) or (paragraph(Literal(_USAGE)),)
-    await context.tell(
-        Message(lead + ("Current notices:" if notices else "There are no notices."), blocks)
-    )
+    await context.tell(lead + ("Current notices:" if notices else "There are no notices."), *blocks)

@@ -1,6 +1,11 @@
-"""A reply, before a platform gives it its own markup. Every string in it is plain text."""
+"""A reply, before a platform gives it its own markup. Every string in it is plain text.
 
-from dataclasses import dataclass
+Whatever shows a message takes the control characters out of it, so handlers need not.
+"""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from typing import Self
 
 
 @dataclass(frozen=True)
@@ -48,6 +53,8 @@ class Code:
 
 
 Block = Paragraph | Code
+# A string stands for a paragraph of plain text. An empty string and None are left out.
+Part = Block | str | None
 
 
 @dataclass(frozen=True)
@@ -70,6 +77,28 @@ class Message:
     # The first line of a notification, for when the headline quotes a log.
     notification: str | None = None
 
+    def adding(self, *parts: Part) -> Self:
+        """A copy with these after its own blocks."""
+        return replace(self, blocks=_blocks(*self.blocks, *parts))
+
+    def leading_with(self, *parts: Part) -> Self:
+        """A copy with these before its own blocks."""
+        return replace(self, blocks=_blocks(*parts, *self.blocks))
+
+
+def compose(
+    headline: str,
+    *parts: Part,
+    footer: str = "",
+    buttons: Iterable[Button] = (),
+    notification: str | None = None,
+) -> Message:
+    return Message(headline, _blocks(*parts), footer, tuple(buttons), notification)
+
 
 def paragraph(*spans: Span) -> Paragraph:
     return Paragraph(spans)
+
+
+def _blocks(*parts: Part) -> tuple[Block, ...]:
+    return tuple(paragraph(part) if isinstance(part, str) else part for part in parts if part)

@@ -15,7 +15,7 @@ from handlers.core.reply import Reply
 from handlers.lookups import computing
 from handlers.lookups.turnstile import Turnstile
 from handlers.ports.chat import Chat, ChatError, Event, Posted
-from handlers.ports.message import Message, paragraph
+from handlers.ports.message import Message, compose
 from handlers.runtime import routing
 from handlers.runtime.ledger import Ledger, load_event
 from handlers.runtime.rate_limit import RateLimit
@@ -28,17 +28,14 @@ _LONGEST_RECEIVE = 1.0
 # In a burst, at most this many answers start in one second, unless they finish sooner. That leaves
 # the event loop time to acknowledge the other questions.
 _STARTED_AT_ONCE = 24
-_GIVEN_UP = Message(
+_GIVEN_UP = compose(
     "I could not answer your earlier question, and have stopped trying.",
-    (paragraph("Please ask again. If you sent a large file, send only its last 200 lines."),),
+    "Please ask again. If you sent a large file, send only its last 200 lines.",
 )
-_BUSY = Message(
-    "I am too busy to take this question now.",
-    (paragraph("Ask again in a minute."),),
-)
-_NO_STORE = Message(
+_BUSY = compose("I am too busy to take this question now.", "Ask again in a minute.")
+_NO_STORE = compose(
     "I cannot do that just now, because my database is not answering.",
-    (paragraph("Try again in a few minutes. I can still explain jobs and pastes."),),
+    "Try again in a few minutes. I can still explain jobs and pastes.",
 )
 
 
@@ -225,8 +222,8 @@ async def _apologise(reply: Reply, message: Message, in_thread: bool = False) ->
 
 
 def _fault(key: str) -> Message:
-    remedy = paragraph(f"Tell an administrator. They can find the details in my log under {key}.")
-    return Message("I could not answer, because of a fault in whyjob.", (remedy,))
+    remedy = f"Tell an administrator. They can find the details in my log under {key}."
+    return compose("I could not answer, because of a fault in whyjob.", remedy)
 
 
 def _kind(event: Event) -> str:

@@ -5,15 +5,7 @@ from contextlib import AbstractAsyncContextManager, nullcontext
 from dataclasses import replace
 from datetime import timedelta
 
-from handlers.asking import (
-    general,
-    intents,
-    named_jobs,
-    once,
-    own_jobs,
-    question,
-    remember,
-)
+from handlers.asking import general, intents, named_jobs, once, own_jobs, question, remember
 from handlers.asking.addressee import is_to_a_person
 from handlers.asking.followups import new_job, thread
 from handlers.asking.followups.dispatch import add_what_was_asked, reply_to

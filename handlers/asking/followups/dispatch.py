@@ -9,7 +9,7 @@ from handlers.asking.material import Material
 from handlers.core import feedback
 from handlers.core.context import Context
 from handlers.core.visibility import private_view
-from handlers.ports.message import Message, paragraph
+from handlers.ports.message import compose
 from handlers.store.records import Answered
 
 # A first answer does not tell these, or not in full.
@@ -18,18 +18,18 @@ _NOT_IN_AN_ANSWER = (
     *(Intent.OCCUPIED, Intent.BLAME, Intent.RESULTS),
 )
 _THIS_QUEUE = Pattern(r"(?i)\b(?:this|that|its|my) (?:queue|partition)\b")
-_WHICH_NEW_JOB = Message(
+_WHICH_NEW_JOB = compose(
     "Sorry to hear that. What is the new job's id?",
-    (paragraph("Write it here, or paste the end of the new log, and I will compare the two."),),
+    "Write it here, or paste the end of the new log, and I will compare the two.",
 )
 
 
 async def reply_to(context: Context, record: Answered, intent: Intent, text: str) -> None:
     if intent is Intent.FIXED:
         await feedback.vote(context, record, helpful=True)
-        await once.say(context, record, Message("Good! I have noted that it helped."))
+        await once.say(context, record, compose("Good! I have noted that it helped."))
     elif intent is Intent.THANKS:
-        await context.tell(Message("You are welcome."))
+        await context.tell("You are welcome.")
     elif intent is Intent.PERSON:
         await once.say(context, record, general.person_card(once.oncall_button(context, record)))
     elif intent is Intent.DOWNTIME and record.job_id and record.cause == Cause.QUEUE_MAINTENANCE:

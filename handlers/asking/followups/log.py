@@ -2,38 +2,35 @@
 
 from diagnosis.engine.log_end import LOG
 from diagnosis.model import Report
-from diagnosis.report.display import printable
 from diagnosis.text import shell
-from handlers.core.cards import code_block, withheld_block
-from handlers.ports.message import Block, Code, Literal, Message, paragraph
+from handlers.core.cards import code_block, command_block, withheld_note
+from handlers.ports.message import Literal, Message, Part, compose, paragraph
 from handlers.settings import Logs
 
 
 def log(report: Report, logs: Logs, *, lines: bool) -> Message:
     notes = [note for note in report.notes if note.kind == LOG]
-    job = report.job
-    has_text = report.withheld or any(note.evidence for note in notes)
-    if job and job.state.waiting and not job.started and not has_text:
-        return Message(f"{job.label} has not started, and I see no log of it yet.")
+    job, has_text = report.job, any(note.evidence for note in notes)
+    if job and job.state.waiting and not (job.started or has_text or report.withheld):
+        return compose(f"{job.label} has not started, and I see no log of it yet.")
     if not notes and report.withheld:
-        more = (withheld_block(logs),) if logs is Logs.NEVER else ()
-        return Message("A job's log is private, so I do not show it here.", more)
+        why = withheld_note(report, logs) if logs is Logs.NEVER else None
+        return compose("A job's log is private, so I do not show it here.", why)
     if not notes:
         if not report.cluster:
-            return Message("I have only the text that was sent here. Give me the job's id.")
+            return compose("I have only the text that was sent here. Give me the job's id.")
         if report.scheduler == "swift":
-            return Message("A Swift run keeps its logs in its run directory.")
+            return compose("A Swift run keeps its logs in its run directory.")
         look = "Look at the output option in its script, and in the folder it was submitted from."
-        return Message("The scheduler does not tell me where its log is.", (paragraph(look),))
-    blocks: list[Block] = []
+        return compose("The scheduler does not tell me where its log is.", look)
+    parts: list[Part] = []
     for note in notes:
-        blocks.append(paragraph(Literal(printable(note.text))))
-        if lines and note.evidence:
-            blocks.append(code_block(line.text for line in note.evidence))
-    if lines and any(note.evidence for note in notes):
-        return Message("This is the end of its log:", tuple(blocks))
+        parts.append(paragraph(Literal(note.text)))
+        if lines:
+            parts.append(code_block(line.text for line in note.evidence))
+    if lines and has_text:
+        return compose("This is the end of its log:", *parts)
     command = shell.command("tail", "-n", 50, *(shell.path(note.text) for note in notes))
-    blocks += paragraph("To see its end:"), Code(printable(command), command=True)
+    parts += "To see its end:", command_block(command)
     unread = "Its log is empty, or I cannot read it. It should be here:"
-    there = any(note.evidence for note in notes)
-    return Message("Its log is here:" if there else unread, tuple(blocks))
+    return compose("Its log is here:" if has_text else unread, *parts)

@@ -1,13 +1,10 @@
 """Replies about what to do next: the fix, where it goes, trying again, and what is lost."""
 
-from dataclasses import replace
-
 from diagnosis.case.registry import scheduler_named
 from diagnosis.model import Cause, Confidence, Job, Report, State
-from diagnosis.report.display import printable
 from handlers.asking.followups.reasons import READ_ONLY
-from handlers.core.cards import fix_blocks
-from handlers.ports.message import Code, Message, paragraph
+from handlers.core.cards import command_block, fix_blocks
+from handlers.ports.message import Message, compose
 
 # The same job may well succeed on a second try.
 _BAD_LUCK = (
@@ -21,16 +18,12 @@ _BAD_LUCK = (
 )
 # Something outside the job may have caused these, and it may be over.
 _UNCLEAR = (Cause.UNKNOWN, Cause.KILLED_CANCELLED, Cause.KILLED_SIGNAL, Cause.ENV_LICENSE)
-_OTHER_SETUP = Message(
+_OTHER_SETUP = compose(
     "A job does not always see what you see when you log in.",
-    (
-        paragraph(
-            "It may run in another folder, with other modules or another environment, or on a node"
-            " without that disk. Put this line in the job script, just before the step that fails."
-            " Run it in your terminal too, and compare the two."
-        ),
-        Code('hostname; pwd; echo "$PATH"', command=True),
-    ),
+    "It may run in another folder, with other modules or another environment, or on a node"
+    " without that disk. Put this line in the job script, just before the step that fails."
+    " Run it in your terminal too, and compare the two.",
+    command_block('hostname; pwd; echo "$PATH"'),
 )
 _NOT_COPIED = (
     "HTCondor usually copies a job's output files back only when it ends by itself. Unless the job"
@@ -49,9 +42,9 @@ _NEW_RUN = (
 def fix(report: Report) -> Message:
     first = report.findings[0]
     if not first.fixes:
-        return Message(f"I see nothing to fix: it {first.cause.says}.")
+        return compose(f"I see nothing to fix: it {first.cause.says}.")
     sure = first.confidence is Confidence.HIGH
-    return Message("Do this:" if sure else "Try this:", tuple(fix_blocks(first.fixes, "")))
+    return compose("Do this:" if sure else "Try this:", *fix_blocks(first.fixes))
 
 
 def where_to_put(report: Report) -> Message:
@@ -63,30 +56,29 @@ def where_to_put(report: Report) -> Message:
         " other options and above the first command. A line that I say to add to the job script"
         " goes there too, before your program starts."
     )
-    return Message("Type commands in a terminal on the login node.", (paragraph(in_script),))
+    return compose("Type commands in a terminal on the login node.", in_script)
 
 
 def cancel(report: Report) -> Message:
     job = report.job
     if job and job.state.ended:
-        return Message(f"{job.label} has already ended, so there is nothing to cancel.")
+        return compose(f"{job.label} has already ended, so there is nothing to cancel.")
     command = job and job.id and scheduler_named(report.scheduler).syntax.cancel(job)
     if not command:
-        return Message(READ_ONLY)
-    how = paragraph("To cancel it, run this on the login node:")
-    return Message(READ_ONLY, (how, Code(printable(command), command=True)))
+        return compose(READ_ONLY)
+    return compose(READ_ONLY, "To cancel it, run this on the login node:", command_block(command))
 
 
 def do_it_yourself(report: Report) -> Message:
-    return Message(READ_ONLY, tuple(fix_blocks(report.findings[0].fixes, "What you can do: ")))
+    return compose(READ_ONLY, *fix_blocks(report.findings[0].fixes, "What you can do: "))
 
 
 def done_already(report: Report) -> Message:
     """The reply to "but I have installed it" and "the file is there"."""
-    since = paragraph("If you changed it after the job ran, submit again and give me the new id.")
+    since = "If you changed it after the job ran, submit again and give me the new id."
     if not report.findings[0].cause.startswith(("env.", "file.")):
-        return Message("Then this job may be from before your change.", (since,))
-    return replace(_OTHER_SETUP, blocks=(*_OTHER_SETUP.blocks, since))
+        return compose("Then this job may be from before your change.", since)
+    return _OTHER_SETUP.adding(since)
 
 
 def works_elsewhere(report: Report) -> Message:
@@ -95,27 +87,24 @@ def works_elsewhere(report: Report) -> Message:
     if first.cause.startswith(("env.", "file.", "app.")) or first.cause == Cause.UNKNOWN:
         return _OTHER_SETUP
     headline = "Unlike a program that you start yourself, a job must keep to the cluster's limits."
-    return Message(headline, (paragraph(f"This one {first.cause.says}."),))
+    return compose(headline, f"This one {first.cause.says}.")
 
 
 def retry(report: Report) -> Message:
     """The reply to "should I just submit it again?"."""
     first, job = report.findings[0], report.job or Job(None)
-    reason, fixes = (
-        paragraph(f"It {first.cause.says}."),
-        tuple(fix_blocks(first.fixes[:1], "Fix: ")),
-    )
+    reason, fixes = f"It {first.cause.says}.", fix_blocks(first.fixes[:1], "Fix: ")
     if first.cause.startswith("ok."):
-        return Message(f"I see no need: it {first.cause.says}.")
+        return compose(f"I see no need: it {first.cause.says}.")
     if first.cause.startswith("queue.") or (job.state.waiting and first.cause == Cause.UNKNOWN):
-        return Message("No: the same job, submitted again, would go to the back of the queue.")
+        return compose("No: the same job, submitted again, would go to the back of the queue.")
     if job.state is State.RUNNING:
-        return Message("Not yet: it is still running.", (reason, *fixes))
+        return compose("Not yet: it is still running.", reason, *fixes)
     if first.cause in _BAD_LUCK:
-        return Message("Yes, another try may well work.", (reason, *fixes))
+        return compose("Yes, another try may well work.", reason, *fixes)
     if first.cause in _UNCLEAR or first.confidence is Confidence.LOW:
-        return Message("I cannot tell whether another try would work.", (reason, *fixes))
-    return Message("Without a change, it will most likely have the same problem.", fixes)
+        return compose("I cannot tell whether another try would work.", reason, *fixes)
+    return compose("Without a change, it will most likely have the same problem.", *fixes)
 
 
 def results(report: Report) -> Message:
@@ -126,15 +115,17 @@ def results(report: Report) -> Message:
     # A job that waits may have run before, and been put back.
     has_run = job.started or job.usage.walltime or job.usage.memory
     if first.cause == Cause.OK_COMPLETED:
-        return Message("It finished successfully, so its results should be there.", (), footer)
+        return compose("It finished successfully, so its results should be there.", footer=footer)
     if (before_start and not has_run) or first.cause == Cause.OK_SCRIPT:
-        return Message("It has not started, so there are no results to lose.")
+        return compose("It has not started, so there are no results to lose.")
     if job.state in (State.RUNNING, State.SUSPENDED):
         stopped = "If it is stopped, it keeps only what it has written to a shared disk."
-        return Message("It has not ended, so nothing is lost so far.", (paragraph(stopped),))
+        return compose("It has not ended, so nothing is lost so far.", stopped)
     if report.scheduler == "htcondor":
-        blocks = paragraph(_NOT_COPIED), paragraph(_NEW_RUN)
-        return Message("That depends on where it writes its files.", blocks, footer)
+        blocks = _NOT_COPIED, _NEW_RUN
+        return compose("That depends on where it writes its files.", *blocks, footer=footer)
     tasks = " In an array, the tasks that succeeded need not run again." if job.array_id else ""
-    blocks = paragraph(_KEPT + tasks), paragraph(_NEW_RUN)
-    return Message("Any files that it wrote to a shared disk should be there.", blocks, footer)
+    blocks = _KEPT + tasks, _NEW_RUN
+    return compose(
+        "Any files that it wrote to a shared disk should be there.", *blocks, footer=footer
+    )

@@ -10,7 +10,7 @@ from handlers.asking.followups.dispatch import reply_to
 from handlers.asking.intents import Intent
 from handlers.core.context import Context
 from handlers.ports.chat import Post
-from handlers.ports.message import Message, paragraph
+from handlers.ports.message import Message, compose
 from handlers.store.records import Answered
 
 
@@ -24,7 +24,7 @@ async def follow_up(context: Context, post: Post, record: Answered) -> None:
         return
     context.trail.action = "follow-up"
     if intent is Intent.FIXED:
-        await context.tell(Message("Good to hear."))
+        await context.tell("Good to hear.")
     elif intent and intent in (Intent.THANKS, Intent.PERSON, *general.INTENTS):
         await reply_to(context, record, intent, post.text)
     elif record.job_id and intent in (Intent.AGAIN, Intent.RETRY, Intent.DO_IT):
@@ -37,10 +37,10 @@ async def follow_up(context: Context, post: Post, record: Answered) -> None:
 def _no_job_yet(record: Answered) -> Message:
     how = 'Write its id or "my last job" here, or paste its error.'
     if not record.job_id:
-        return Message("I can answer that only about a job.", (paragraph(how),))
+        return compose("I can answer that only about a job.", how)
     if record.cause == f"input.{Problem.NOT_FOUND}":
         why = "The id may be mistyped, or the job may be too old or on another cluster."
     else:
         why, how = "The lookup failed.", 'Write "try again" in a few minutes, or paste its error.'
     headline = f"I cannot tell, because I have not seen job {record.job_id}."
-    return Message(headline, (paragraph(f"{why} {how}"),))
+    return compose(headline, f"{why} {how}")

@@ -1,10 +1,9 @@
 """Replies about the cause: why it happened, whether it is the job or the cluster, what changed."""
 
 from diagnosis.model import Cause, Confidence, Finding, Report
-from diagnosis.report.display import evidence_table, printable
 from diagnosis.text import units
-from handlers.core.cards import code_block, fix_blocks, prose, withheld_block
-from handlers.ports.message import Block, Code, Literal, Message, paragraph
+from handlers.core.cards import command_block, evidence_block, fix_blocks, prose, withheld_note
+from handlers.ports.message import Message, Part, compose
 from handlers.settings import Logs
 
 _SURE = {
@@ -39,44 +38,42 @@ _SIDES = {
 def why(report: Report, logs: Logs) -> Message:
     first = report.findings[0]
     if first.cause == Cause.UNKNOWN:
-        return Message("I do not know why yet.", tuple(fix_blocks(first.fixes, "Next: ")))
-    blocks: list[Block] = [code_block(evidence_table(first.evidence))] if first.evidence else []
-    if report.withheld:
-        blocks.append(withheld_block(logs))
+        return compose("I do not know why yet.", *fix_blocks(first.fixes, "Next: "))
+    blocks: list[Part] = [evidence_block(first.evidence), withheld_note(report, logs)]
     doubts = " ".join(doubt.text for doubt in first.doubts)
-    blocks.append(paragraph(*prose(f"{_SURE[first.confidence]} {doubts}".strip())))
+    blocks.append(prose(f"{_SURE[first.confidence]} {doubts}".strip()))
     if command := next((doubt.command for doubt in first.doubts if doubt.command), None):
-        blocks += paragraph("To find out, run:"), Code(printable(command), command=True)
+        blocks += "To find out, run:", command_block(command)
     shown = f"It {first.cause.says}." + " These lines show it:" * bool(first.evidence)
-    return Message(_from_figures(first) or shown, tuple(blocks))
+    return compose(_from_figures(first) or shown, *blocks)
 
 
 def blame(report: Report) -> Message:
     first = report.findings[0]
     if first.cause.startswith("ok."):
-        return Message(f"I see nothing wrong: it {first.cause.says}.")
-    reason = paragraph(f"It {first.cause.says}.")
+        return compose(f"I see nothing wrong: it {first.cause.says}.")
+    reason = f"It {first.cause.says}."
     if suspect := next((note for note in report.notes if note.culprit), None):
-        return Message("It may be the cluster.", (reason, paragraph(*prose(suspect.text))))
+        return compose("It may be the cluster.", reason, prose(suspect.text))
     side = _SIDES.get(first.cause, _SIDES.get(first.cause.partition(".")[0]))
     if side is None or first.confidence is Confidence.LOW:
-        return Message(_CANNOT_TELL, (reason,))
+        return compose(_CANNOT_TELL, reason)
     # A file or a module that is missing may also be a mount that a node has lost.
     sure = first.confidence is Confidence.HIGH and not first.cause.startswith(
         ("env", "file", "app")
     )
-    return Message(f"The cause is {'' if sure else 'most likely '}{side}.", (reason,))
+    return compose(f"The cause is {'' if sure else 'most likely '}{side}.", reason)
 
 
 def changed(report: Report) -> Message:
     for note in report.notes:
         if note.kind in ("history", "comparison"):
-            return Message("Compared with the earlier job:", (paragraph(*prose(note.text)),))
+            return compose("Compared with the earlier job:", prose(note.text))
     if not report.cluster:
-        how = paragraph("Give me both ids, as in ", Literal("/whyjob NEW vs OLD"), ".")
+        how = "Give me both ids, as in `/whyjob NEW vs OLD`."
     else:
-        how = paragraph('Write "compare with job ID" here, with the id of a run that worked.')
-    return Message("I have no earlier successful run to compare it with.", (how,))
+        how = 'Write "compare with job ID" here, with the id of a run that worked.'
+    return compose("I have no earlier successful run to compare it with.", prose(how))
 
 
 def _from_figures(finding: Finding) -> str | None:

@@ -5,16 +5,16 @@ from datetime import datetime
 
 from diagnosis.case.registry import scheduler_named
 from diagnosis.model import CPUS, GPUS, MEMORY, Report
-from diagnosis.report.display import printable
 from diagnosis.text import units
 from handlers.asking.amounts import WALLTIME, requested
-from handlers.ports.message import Bold, Message, paragraph
+from handlers.core.cards import fact
+from handlers.ports.message import Message, compose
 
 
 def facts(report: Report, show: Callable[[datetime], str]) -> Message:
     job, word = report.job, scheduler_named(report.scheduler).word
     if job is None:
-        return Message("I have not seen the job's record. Give me its id, and I will look.")
+        return compose("I have not seen the job's record. Give me its id, and I will look.")
     sizes = {kind: requested(job.request, kind) for kind in (CPUS, MEMORY, GPUS, WALLTIME)}
     asked = [units.amount(kind, size) for kind, size in sizes.items() if size]
     known = {
@@ -28,6 +28,6 @@ def facts(report: Report, show: Callable[[datetime], str]) -> Message:
         "Exit code": job.state.ended and job.exit_code is not None and str(job.exit_code),
         "Signal": job.signal,
     }
-    rows = (paragraph(Bold(f"{name}: "), printable(str(it))) for name, it in known.items() if it)
+    rows = (fact(name, str(it)) for name, it in known.items() if it)
     footer = "This is all that I can see of it."
-    return Message(f"{job.label}, as the scheduler recorded it:", tuple(rows), footer)
+    return compose(f"{job.label}, as the scheduler recorded it:", *rows, footer=footer)

@@ -19,7 +19,7 @@ from handlers.asking.present import note_disclosure, present, visibility_of
 from handlers.core.context import Context
 from handlers.lookups.lookup import Answer
 from handlers.ports.cluster import NoAccess
-from handlers.ports.message import Button, Message
+from handlers.ports.message import Button, Message, compose
 from handlers.store.records import Answered
 
 T = TypeVar("T")
@@ -47,9 +47,9 @@ async def about_the_job(
             "I no longer have that answer.", "Send the job's id or the text again."
         )
     elif answer.report.problem and intent is Intent.AGAIN and not record.is_diagnosis:
-        await context.tell(Message(f"I have checked again. {answer.report.findings[0].summary}"))
+        await context.tell(f"I have checked again. {answer.report.findings[0].summary}")
     elif answer.report.problem:
-        await context.tell(Message(answer.report.findings[0].summary))
+        await context.tell(answer.report.findings[0].summary)
     elif intent is not Intent.AGAIN:
         answer, wording = await _prepared(context, answer, intent, text)
         await _give(
@@ -58,11 +58,9 @@ async def about_the_job(
     elif answer.cause != record.cause or (before and _state(before) != _state(answer)):
         await present(context, answer, material or await remember.material_of(context, record))
     elif answer.pasted:
-        await once.say(context, record, Message("To look again, I need the job's id."))
+        await once.say(context, record, compose("To look again, I need the job's id."))
     else:
-        await context.tell(
-            Message(f"I have checked job {record.job_id} again, and nothing has changed.")
-        )
+        await context.tell(f"I have checked job {record.job_id} again, and nothing has changed.")
 
 
 def _is_stale(answer: Answer, intent: Intent) -> bool:

@@ -5,13 +5,12 @@ from datetime import datetime, timedelta
 
 from diagnosis.case.registry import scheduler_named
 from diagnosis.model import CPUS, GPUS, MEMORY, Cause, Change, Confidence, Fix, Job, Report, State
-from diagnosis.report.display import printable
 from diagnosis.resources.overview import Overview
 from diagnosis.resources.prospects import Prospect
 from diagnosis.text import units
 from handlers.asking.amounts import resource_in
-from handlers.core.cards import fix_blocks, prose
-from handlers.ports.message import Message, paragraph
+from handlers.core.cards import fix_blocks, general_words, prose
+from handlers.ports.message import Message, compose
 
 # If a job waits for one of these reasons, another queue may have room for it.
 _FOR_ROOM = (
@@ -33,21 +32,20 @@ def when(report: Report, now: datetime, show: Callable[[datetime], str]) -> Mess
         since = f", since {show(job.started)}" if job.started else ""
         limit = job.request.walltime
         end = job.started + timedelta(seconds=limit) if job.started and limit else None
-        ends = (paragraph(f"Its time limit ends {show(end)}."),) if end else ()
-        return Message(f"{job.label} is running{since}.", ends)
+        ends = f"Its time limit ends {show(end)}." if end else None
+        return compose(f"{job.label} is running{since}.", ends)
     if obstacle := _not_in_line(report):
         return obstacle
     title = scheduler_named(report.scheduler).title or "The scheduler"
     start = job.expected_start
     if start and (start.tzinfo is None or start > now):
         caveat = "That can change if other jobs end early, or if more urgent ones arrive."
-        return Message(f"{title} estimates its start at {show(start)}.", (paragraph(caveat),))
-    waits = paragraph(f"{job.label} {first.cause.says}.")
+        return compose(f"{title} estimates its start at {show(start)}.", caveat)
     if not report.cluster:
-        ask = paragraph("With the job's id, I can look for the scheduler's own estimate.")
-        return Message("The text does not show when it will start.", (ask,))
-    blocks = () if first.cause == Cause.UNKNOWN else (waits,)
-    return Message(f"I cannot say when: {title} gives no start time for it.", blocks)
+        ask = "With the job's id, I can look for the scheduler's own estimate."
+        return compose("The text does not show when it will start.", ask)
+    why = None if first.cause == Cause.UNKNOWN else general_words(report)
+    return compose(f"I cannot say when: {title} gives no start time for it.", why)
 
 
 def can_be_watched(report: Report) -> bool:
@@ -57,10 +55,10 @@ def can_be_watched(report: Report) -> bool:
 
 def watch(report: Report) -> Message:
     if can_be_watched(report):
-        return Message("Press Watch, and I will message you when it starts, ends or is held.")
+        return compose("Press Watch, and I will message you when it starts, ends or is held.")
     if report.job and report.job.state.ended:
-        return Message(f"{report.job.label} has already ended, so there is nothing to watch.")
-    return Message("I can watch a job that is waiting or running. Give me its id.")
+        return compose(f"{report.job.label} has already ended, so there is nothing to watch.")
+    return compose("I can watch a job that is waiting or running. Give me its id.")
 
 
 def sooner(report: Report, prospects: Sequence[Prospect]) -> Message:
@@ -68,43 +66,45 @@ def sooner(report: Report, prospects: Sequence[Prospect]) -> Message:
         return obstacle
     first = report.findings[0]
     changes = [fix for fix in first.fixes if fix.change]
-    if first.cause in _FOR_ROOM and not any(fix.change and fix.change.queue for fix in changes):
-        changes += _moves(report, prospects)[:1]
+    moves = any(fix.change and fix.change.queue for fix in changes)
+    if first.cause in _FOR_ROOM and not moves and (move := _move(report, prospects)):
+        changes.append(move)
     if changes:
-        return Message("This may let it start sooner:", tuple(fix_blocks(changes, "")))
+        return compose("This may let it start sooner:", *fix_blocks(changes))
     if first.cause in _FOR_ROOM:
-        return Message("I found no change that would start it now.", (paragraph(_SMALLER),))
-    return Message(f"It {first.cause.says}.", tuple(fix_blocks(first.fixes, "")))
+        return compose("I found no change that would start it now.", _SMALLER)
+    return compose(f"It {first.cause.says}.", *fix_blocks(first.fixes))
 
 
 def occupied(report: Report, question: str, state: Overview | None) -> Message:
     if state is None and report.findings[0].cause in _FOR_ROOM:
-        known = paragraph(*prose(report.findings[0].summary))
-        return Message("I cannot see the other jobs. I know only this:", (known,))
+        known = prose(report.findings[0].summary)
+        return compose("I cannot see the other jobs. I know only this:", known)
     if state is None:
-        ask = () if report.cluster else (paragraph("Give me the job's id, and I will look."),)
-        return Message("I cannot see what is in use.", ask)
+        ask = None if report.cluster else "Give me the job's id, and I will look."
+        return compose("I cannot see what is in use.", ask)
     job, first, pool = report.job or Job(None), report.findings[0], state.whole
     resource = resource_in(question) or (first.figures.resource if first.figures else None)
     if resource not in (CPUS, MEMORY, GPUS):
         resource = GPUS if job.request.on_a_host(GPUS) else CPUS
     stock = {CPUS: pool.cpus, MEMORY: pool.memory, GPUS: pool.gpus}[resource]
-    place = printable(state.queues[0][0].name if len(state.queues) == 1 else state.cluster)
+    place = state.queues[0][0].name if len(state.queues) == 1 else state.cluster
     if resource == GPUS and not stock.total:
-        return Message(f"I see no GPUs in {place}.")
+        return compose(f"I see no GPUs in {place}.")
     if stock.free is None or not stock.total:
-        return Message(f"The scheduler does not tell me how much of {place} is in use.")
+        return compose(f"The scheduler does not tell me how much of {place} is in use.")
     used = units.figure(resource, stock.total - stock.closed - stock.free)
     facts = [f"Free: {units.figure(resource, stock.free)}."]
     if stock.closed:
         facts.append(f"Down or reserved: {units.figure(resource, stock.closed)}.")
     if pool.waiting is not None:
         facts.append(f"Jobs waiting there: {pool.waiting:,}.")
-    turn = [paragraph(*prose(first.summary))] if first.cause == Cause.QUEUE_PRIORITY else []
-    return Message(
+    turn = prose(first.summary) if first.cause == Cause.QUEUE_PRIORITY else None
+    return compose(
         f"Running jobs hold {used} of the {units.amount(resource, stock.total)} in {place}.",
-        (paragraph(" ".join(facts)), *turn),
-        "I do not show other users' names.",
+        " ".join(facts),
+        turn,
+        footer="I do not show other users' names.",
     )
 
 
@@ -114,39 +114,34 @@ def _not_in_line(report: Report) -> Message | None:
     fixes = tuple(fix_blocks(first.fixes[:1], "Fix: "))
     if job.state.ended or job.state is State.RUNNING:
         state = "has ended" if job.state.ended else "is running"
-        return Message(f"{job.label} is not waiting: it {state}.")
+        return compose(f"{job.label} is not waiting: it {state}.")
     if first.cause == Cause.OK_SCRIPT:
-        return Message("I see no mistake in it. Submit it, and then give me the job's id.")
+        return compose("I see no mistake in it. Submit it, and then give me the job's id.")
     if first.cause.startswith("request.") and not (job.id or job.state.waiting):
-        return Message("Fix this first. Then submit it, and give me the job's id.", fixes)
+        return compose("Fix this first. Then submit it, and give me the job's id.", *fixes)
     if first.cause.startswith("request."):
         will = "will not" if first.confidence is Confidence.HIGH else "will probably not"
-        return Message(f"It {will} start as it is, however long you wait.", fixes)
+        return compose(f"It {will} start as it is, however long you wait.", *fixes)
     if first.cause.startswith("hold."):
-        return Message("It is held, and will not start until it is released.", fixes)
+        return compose("It is held, and will not start until it is released.", *fixes)
     if job.state is State.HELD:
-        return Message("It will not start by itself: this must be fixed first.", fixes)
+        return compose("It will not start by itself: this must be fixed first.", *fixes)
     if not (job.state.waiting or first.cause.startswith("queue.")):
-        return Message(
-            "I see no waiting job here.", (paragraph("Give me the id of the one you mean."),)
-        )
+        return compose("I see no waiting job here.", "Give me the id of the one you mean.")
     return None
 
 
-def _moves(report: Report, prospects: Sequence[Prospect]) -> list[Fix]:
+def _move(report: Report, prospects: Sequence[Prospect]) -> Fix | None:
+    """A move to the first other queue that has room for the job."""
     job, scheduler = report.job or Job(None), scheduler_named(report.scheduler)
-    own = job.request.queues or (job.queue,)
-    return [
-        Fix(
-            f"The {scheduler.word('queue')} {queue.name} has room for it now"
-            + (
-                f", though {units.count(each.waiting, 'job')} may go first."
-                if each.waiting
-                else "."
+    for each in prospects:
+        name = each.queue.name
+        if each.has_room and each.queue.usable and name not in (*job.queues, ""):
+            ahead = units.count(each.waiting, "job") if each.waiting else None
+            though = f", though {ahead} may go first" if ahead else ""
+            return Fix(
+                f"The {scheduler.word('queue')} {name} has room for it now{though}."
+                " Check that it is meant for jobs like yours.",
+                scheduler.syntax.modify(job, Change(queue=name)),
             )
-            + " Check that it is meant for jobs like yours.",
-            scheduler.syntax.modify(job, Change(queue=queue.name)),
-        )
-        for each in prospects
-        if each.has_room and (queue := each.queue).usable and queue.name not in (*own, "")
-    ]
+    return None
