@@ -1,28 +1,25 @@
 """Questions about a cluster as a whole: its state, its limits, a budget, and where to run."""
 
 import asyncio
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
-from typing import TypeVar
 
-from diagnosis.case.inquiry import Inquiry, Round
 from diagnosis.engine import queries
-from diagnosis.model import Job
+from diagnosis.model import Host, Job
 from diagnosis.report.finish import shorten
 from diagnosis.resources.overview import Overview
-from diagnosis.resources.prospects import turn
+from diagnosis.resources.prospects import Prospect, turn
 from diagnosis.text import units
 from diagnosis.text.patterns import Pattern
 from handlers.asking import cluster_cards, listing, own_jobs
 from handlers.asking.amounts import request_in
 from handlers.core.cards import command_block, prose
 from handlers.core.context import Context
+from handlers.lookups.choosing import cluster_named
+from handlers.lookups.probing import Query
 from handlers.oncall import known_trouble
-from handlers.ports.cluster import Cluster, NoAccess
 from handlers.ports.message import Message, Part, compose
-
-T = TypeVar("T")
 
 _NAME = r"[`'\"]?([\w.+-]*\w)[`'\"]?"
 _NAMED = (
@@ -82,7 +79,7 @@ async def limits(context: Context, names: Sequence[str], *, exact: bool = False)
         return compose("I cannot see the limits just now.", silent)
     if exact and not queue and (wrong := _unknown(names, clusters, states)):
         return wrong
-    if len(own := listing.own_accounts(context, states)) == 1:
+    if len(own := context.viewer.accounts_on(states)) == 1:
         states = {name: states[name] for name in own}
     if len(states) > 1:
         asks = [f"{name}:{queue}" if queue else name for name in states]
@@ -97,22 +94,15 @@ async def soonest(context: Context, sentence: str, names: Sequence[str]) -> Mess
         example = 'For example: "where would 4 GPUs for 8 hours start soonest?"'
         return compose("How many GPUs, CPUs or nodes does it need?", example)
     clusters = chosen(context, names)
-    found = await ask_each(
-        context,
-        clusters,
-        "soonest",
-        lambda name: partial(
-            queries.where_to_run, job=replace(_asker(context, name), request=request)
-        ),
-    )
+
+    def ask(name: str) -> Query[Sequence[Prospect] | None]:
+        return partial(queries.where_to_run, job=replace(_asker(context, name), request=request))
+
+    found = await context.access.ask_each(clusters, "soonest", ask)
     if not found:
         return compose("I cannot see what is free just now.", _silent(clusters, found))
-    several = len(clusters) > 1
     named = [
-        (
-            " on ".join(filter(None, [each.queue.name, name * (several or not each.queue.name)])),
-            each,
-        )
+        (_place(each.queue.name, name, len(clusters) > 1), each)
         for name, prospects in found.items()
         for each in prospects
     ]
@@ -122,19 +112,16 @@ async def soonest(context: Context, sentence: str, names: Sequence[str]) -> Mess
 
 async def allocation(context: Context, names: Sequence[str]) -> Message:
     clusters = chosen(context, names)
-    accounts = listing.own_accounts(context, clusters)
-    found = await ask_each(
-        context,
-        {name: clusters[name] for name in accounts},
-        "allocation",
-        lambda name: partial(queries.allocations, user=accounts[name]),
+    accounts = context.viewer.accounts_on(clusters)
+    found = await context.access.ask_each(
+        accounts, "allocation", lambda name: partial(queries.allocations, user=accounts[name])
     )
     blocks: list[Part] = []
     for name, budgets in found.items():
         if budgets and len(clusters) > 1:
             blocks.append(f"On {name}:")
         blocks += cluster_cards.allocation_blocks(budgets)
-    rest = {name: cluster for name, cluster in clusters.items() if not found.get(name)}
+    rest = [name for name in clusters if not found.get(name)]
     commands = _site_commands(context, rest, "allocation")
     whose = listing.account_names(accounts)
     if blocks:
@@ -150,43 +137,33 @@ def quota(context: Context, names: Sequence[str]) -> Message:
     return compose("I cannot see disk quotas.", *(commands or [_ASK_THE_SITE]))
 
 
-def chosen(context: Context, names: Sequence[str]) -> Mapping[str, Cluster]:
+def chosen(context: Context, names: Sequence[str]) -> list[str]:
     """The first cluster that is named, else the channel's own, else all."""
     clusters = context.access.clusters
-    by_lower = {name.casefold(): name for name in clusters}
     for name in *names, context.default_cluster or "":
-        if real := by_lower.get(name.casefold()):
-            return {real: clusters[real]}
-    return clusters
+        if cluster := cluster_named(clusters, name):
+            return [cluster.name]
+    return list(clusters)
 
 
-async def ask_each(
-    context: Context,
-    clusters: Mapping[str, Cluster],
-    about: str,
-    ask: Callable[[str], Callable[[Inquiry], Round[T | None]]],
-) -> dict[str, T]:
-    """The result from each cluster that answered, by the cluster's name."""
-
-    async def one(name: str) -> T | None:
-        try:
-            return await context.access.query(clusters[name], about, ask(name))
-        except NoAccess:
-            return None
-
-    results = zip(clusters, await asyncio.gather(*map(one, clusters)), strict=True)
-    return {name: result for name, result in results if result is not None}
+async def hosts_of(
+    context: Context, clusters: Collection[str], about: str
+) -> tuple[list[tuple[str, Host]], list[str]]:
+    """Every host with its cluster's name, and what was not checked."""
+    found = await context.access.ask_each(clusters, about, lambda _: queries.hosts)
+    unchecked = [f"the nodes of {name}" for name in clusters if name not in found]
+    return [(name, host) for name, hosts in found.items() for host in hosts], unchecked
 
 
 async def _overviews(
-    context: Context, clusters: Mapping[str, Cluster], names: Sequence[str]
+    context: Context, clusters: Sequence[str], names: Sequence[str]
 ) -> tuple[dict[str, Overview], str | None, Part]:
     """The overviews, the queue in `names` that they are limited to, and the clusters not seen."""
 
-    def ask(name: str, queue: str | None = None) -> Callable[[Inquiry], Round[Overview | None]]:
+    def ask(name: str, queue: str | None = None) -> Query[Overview | None]:
         return partial(queries.cluster_overview, job=_asker(context, name), queue=queue)
 
-    states = await ask_each(context, clusters, "status", ask)
+    states = await context.access.ask_each(clusters, "status", ask)
     silent = _silent(clusters, states)
     # A name that both a cluster and a queue have means the cluster, unless it is given twice.
     rest = [name.casefold() for name in names]
@@ -201,10 +178,13 @@ async def _overviews(
             if queue.name.casefold() == wanted
         }
         if having:
-            narrowed = {name: clusters[name] for name in having}
-            states = await ask_each(context, narrowed, "status", partial(ask, queue=wanted))
+            states = await context.access.ask_each(having, "status", partial(ask, queue=wanted))
             return states, next(iter(having.values())), silent
     return states, None, silent
+
+
+def _place(queue: str, cluster: str, several: bool) -> str:
+    return f"{queue} on {cluster}" if queue and several else queue or cluster
 
 
 def _asker(context: Context, cluster: str) -> Job:
@@ -212,7 +192,7 @@ def _asker(context: Context, cluster: str) -> Job:
 
 
 def _unknown(
-    names: Sequence[str], clusters: Mapping[str, Cluster], states: Mapping[str, Overview]
+    names: Sequence[str], clusters: Sequence[str], states: Mapping[str, Overview]
 ) -> Message | None:
     known = {name.casefold() for name in clusters}
     wrong = next((name for name in names if name.casefold() not in known), None)
@@ -226,12 +206,12 @@ def _unknown(
     )
 
 
-def _silent(clusters: Mapping[str, Cluster], found: Mapping[str, object]) -> Part:
+def _silent(clusters: Sequence[str], found: Mapping[str, object]) -> Part:
     names = [name for name in clusters if name not in found]
     return f"Not checked: {units.listing(names, 10)} (no answer)." if names else None
 
 
-def _site_commands(context: Context, clusters: Mapping[str, Cluster], topic: str) -> list[Part]:
+def _site_commands(context: Context, clusters: Sequence[str], topic: str) -> list[Part]:
     blocks: list[Part] = []
     for name in clusters:
         if command := context.app.settings.site_commands.get(name, {}).get(topic):

@@ -9,7 +9,7 @@ from handlers.asking.material import Material
 from handlers.core.context import Context
 from handlers.core.visibility import Room
 from handlers.oncall import known_trouble
-from handlers.ports.message import Button, Message, compose, paragraph
+from handlers.ports.message import Message, compose
 from handlers.store.records import NOT_A_JOB, Answered
 
 INTENTS = (
@@ -30,8 +30,8 @@ async def answer(
 ) -> None:
     """In a thread, the cluster of the `earlier` answer and its job's `queue` are the defaults."""
     context.trail.action = intent
-    if intent not in (Intent.TERM, Intent.HELP) and not await may_ask_clusters(context):
-        return
+    if intent not in (Intent.TERM, Intent.HELP):
+        context.require_clusters()
     names = [*cluster.names_in(text), *filter(None, [earlier.cluster if earlier else "", queue])]
     message = await _card(context, intent, text, names)
     if intent is Intent.ALLOCATION:
@@ -46,7 +46,7 @@ async def _card(context: Context, intent: Intent, text: str, names: Sequence[str
     match intent:
         case Intent.TERM:
             headline, _, rest = (intents.term_in(text) or "").partition(". ")
-            return compose(f"{headline}.", rest) if rest else compose(headline)
+            return compose(f"{headline}." if rest else headline, rest)
         case Intent.HELP:
             how = "Give me a job's id or paste an error. /whyjob help lists the rest."
             return compose("I am a bot that says why a batch job failed or is waiting.", how)
@@ -67,17 +67,10 @@ async def _card(context: Context, intent: Intent, text: str, names: Sequence[str
 
 async def follow_thread(context: Context, material: Material) -> None:
     """Records a reply that was posted, so that the next question in its thread needs no mention."""
-    if _is_posted(context) and not context.trail.refused:
+    if _is_posted(context):
         with context.app.despite_store():
             record = replace(remember.new_record(context, material), wants_more=False)
             await context.app.store.add(record)
-
-
-async def may_ask_clusters(context: Context) -> bool:
-    """If not, the asker is told why."""
-    if not context.access.clusters:
-        await context.refuse(context.viewer.barred or "No cluster is set up for me.")
-    return bool(context.access.clusters)
 
 
 async def not_a_job(context: Context, material: Material, *, wants_a_person: bool) -> None:
@@ -87,18 +80,17 @@ async def not_a_job(context: Context, material: Material, *, wants_a_person: boo
     record = replace(remember.new_record(context, material, posted=posted), cause=NOT_A_JOB)
     with app.despite_store():
         await app.store.add(record)
-    offered = app.has_oncall and not context.viewer.barred
-    card = person_card((Button("Ask on-call", "handover", record.key),) if offered else ())
+    card = person_card(context, record)
     if not wants_a_person:
         trouble = await known_trouble.blocks(app, app.clusters) if inside else []
-        blocks = (*trouble, paragraph(f"{card.headline} /whyjob help lists what I can do."))
+        more = f"{card.headline} /whyjob help lists what I can do."
         headline = "That does not seem to be about a failed or waiting job, so I cannot help."
-        card = compose(headline, *blocks, buttons=card.buttons)
+        card = compose(headline, *trouble, more, buttons=card.buttons)
     await _give(context, card)
 
 
-def person_card(buttons: tuple[Button, ...]) -> Message:
-    if buttons:
+def person_card(context: Context, record: Answered) -> Message:
+    if buttons := once.oncall_button(context, record):
         return compose("Press Ask on-call, and I will pass this to a person.", buttons=buttons)
     return compose("I cannot reach a person from here. Please write to the cluster's support.")
 

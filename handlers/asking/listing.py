@@ -2,8 +2,9 @@
 
 import asyncio
 import json
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 
 from diagnosis.case.registry import scheduler_named
 from diagnosis.engine import queries
@@ -13,7 +14,7 @@ from diagnosis.report.finish import shorten
 from diagnosis.text import units
 from handlers.core.cards import fix_blocks, not_checked
 from handlers.core.context import Context
-from handlers.ports.cluster import Cluster, NoAccess
+from handlers.ports.cluster import Cluster
 from handlers.ports.message import Bold, Button, Message, Part, compose, paragraph
 
 NO_ACCOUNT = "I do not know your cluster account. /whyjob whoami says how to link it."
@@ -68,30 +69,12 @@ def listing_card(context: Context, listing: Listing, lead: str) -> Message:
     return compose(_headline(lead, jobs, listing), *blocks, buttons=buttons)
 
 
-def own_accounts(context: Context, clusters: Collection[str]) -> dict[str, str]:
-    accounts = {name: context.viewer.account(name) for name in clusters}
-    return {name: account for name, account in accounts.items() if account}
-
-
 def account_names(accounts: Mapping[str, str]) -> str:
     return units.listing(list(dict.fromkeys(accounts.values())))
 
 
-async def jobs_of(context: Context, cluster: str, account: str) -> Sequence[Job] | None:
-    """None if the cluster did not answer."""
-    access = context.access
-    try:
-        return await access.query(
-            access.clusters[cluster],
-            f"user {account}",
-            lambda inquiry: queries.jobs_of_user(inquiry, account),
-        )
-    except NoAccess:
-        return None
-
-
 async def _add_jobs(context: Context, cluster: Cluster, account: str, listing: Listing) -> None:
-    jobs = await jobs_of(context, cluster.name, account)
+    jobs = await context.access.jobs_of(cluster, account)
     if jobs is None:
         listing.not_checked.append(f"the jobs on {cluster.name} (it did not answer)")
         return
@@ -120,12 +103,8 @@ async def _add_jobs(context: Context, cluster: Cluster, account: str, listing: L
 
 
 async def _if_hidden(context: Context, cluster: Cluster, account: str) -> list[Fix]:
-    try:
-        setting = await context.access.query(
-            cluster, f"user {account}", lambda inquiry: queries.hidden_jobs(inquiry, account)
-        )
-    except NoAccess:
-        return []
+    ask = partial(queries.hidden_jobs, user=account)
+    setting = await context.access.try_query(cluster, f"user {account}", ask)
     text = (
         f"{cluster.name} shows a job only to its owner (`{setting}`). To show me the last job"
         f" that failed, run this there as {account}. {PASTE}"

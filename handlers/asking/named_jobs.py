@@ -5,7 +5,6 @@ from collections.abc import Sequence
 
 from diagnosis.model import Job, State
 from diagnosis.text.patterns import Pattern
-from handlers.asking import listing
 from handlers.core.context import Context
 
 _LATEST = r"(?:last|las?test|newest|new|(?:most )?recent|previous)"
@@ -38,8 +37,11 @@ async def find(context: Context, text: str, discussed: str = "") -> tuple[str, s
     """
     if (name := _name_in(text)) is None:
         return None
-    accounts = listing.own_accounts(context, context.access.clusters)
-    lists = await asyncio.gather(*(listing.jobs_of(context, *pair) for pair in accounts.items()))
+    access = context.access
+    accounts = context.viewer.accounts_on(access.clusters)
+    lists = await asyncio.gather(
+        *(access.jobs_of(access.clusters[name], account) for name, account in accounts.items())
+    )
     jobs = [
         (cluster, job)
         for cluster, listed in zip(accounts, lists, strict=True)

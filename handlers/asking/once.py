@@ -39,8 +39,7 @@ async def not_understood(context: Context, record: Answered) -> None:
 
 
 def oncall_button(context: Context, record: Answered) -> tuple[Button, ...]:
-    offered = context.app.has_oncall and not context.viewer.barred
-    return (Button("Ask on-call", "handover", record.key),) if offered else ()
+    return (Button("Ask on-call", "handover", record.key),) if context.may_ask_oncall else ()
 
 
 async def is_new(context: Context, record: Answered, message: Message) -> bool:

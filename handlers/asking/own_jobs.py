@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping
 
 from diagnosis.text.patterns import Pattern
 from handlers.asking import remember
-from handlers.asking.listing import NO_ACCOUNT, account_names, list_jobs, listing_card, own_accounts
+from handlers.asking.listing import NO_ACCOUNT, account_names, list_jobs, listing_card
 from handlers.asking.material import Material
 from handlers.core.cards import prose
 from handlers.core.context import Context
@@ -27,9 +27,8 @@ def is_about_my_jobs(material: Material) -> bool:
 async def my_jobs(context: Context) -> None:
     """For /whyjob with nothing after it."""
     context.trail.action = "list"
-    if context.viewer.barred:
-        await context.refuse(context.viewer.barred)
-    elif card := await own_jobs_card(context, context.access.clusters):
+    context.require_member()
+    if card := await own_jobs_card(context, context.access.clusters):
         await context.show(card)
     else:
         how = prose("Ask with `/whyjob ID`, or paste the error after it.")
@@ -39,7 +38,7 @@ async def my_jobs(context: Context) -> None:
 
 async def own_jobs_card(context: Context, clusters: Collection[str]) -> Message | None:
     """None if the asker has no account there."""
-    accounts = own_accounts(context, clusters)
+    accounts = context.viewer.accounts_on(clusters)
     if not accounts:
         return None
     return listing_card(context, await list_jobs(context, accounts), _you_have(accounts))
@@ -60,7 +59,7 @@ async def offer_jobs(context: Context, material: Material) -> None:
 
 async def likely_jobs(context: Context) -> tuple[Message, Message | None]:
     """What to post, and what to show the asker alone."""
-    accounts = own_accounts(context, context.access.clusters)
+    accounts = context.viewer.accounts_on(context.access.clusters)
     listing = await list_jobs(context, accounts)
     if not listing.groups and not listing.hidden:
         return _WHICH_JOB, None

@@ -10,7 +10,7 @@ from handlers.asking.material import Material
 from handlers.core import feedback
 from handlers.core.cards import answer_card, notes_card
 from handlers.core.context import Context
-from handlers.core.people import Viewer, identify
+from handlers.core.people import identify
 from handlers.core.visibility import Room, Visibility, owns, private_view, sight
 from handlers.lookups.lookup import Answer
 from handlers.oncall import alerts, incidents, notices
@@ -90,7 +90,7 @@ def note_disclosure(context: Context, shown: Report, how: str) -> None:
 
 def visibility_of(context: Context, answer: Answer) -> Visibility:
     if context.private:
-        return Visibility(None, private_view(context.viewer, answer, context.app.settings))
+        return Visibility(None, context.private_view(answer))
     return sight(context.viewer, answer, context.app.settings, context.room, context.invited)
 
 
@@ -102,7 +102,7 @@ async def _tell_owner(
     for author in material.authors:
         if author == context.viewer.id:
             continue
-        owner: Viewer = await identify(context.app, context.chat, author)
+        owner = await identify(context.app, context.chat, author)
         view = private_view(owner, answer, settings) if owns(owner, answer.report) else None
         if view and not view.withheld:
             with suppress(ChatError):
@@ -120,7 +120,7 @@ def _buttons(context: Context, record: Answered, answer: Answer) -> list[Button]
         ("Evidence", "evidence"): not report.problem,
         ("Check again", "again"): record.job_id,
         ("Watch", "watch"): record.job_id and in_queue and report.scheduler != "swift",
-        ("Ask on-call", "handover"): context.app.has_oncall and not context.viewer.barred,
+        ("Ask on-call", "handover"): context.may_ask_oncall,
         ("Helpful", "helpful"): not report.problem,
         ("Wrong", "wrong"): not report.problem,
     }

@@ -13,7 +13,7 @@ from handlers.asking.intents import Intent
 from handlers.asking.material import Material
 from handlers.asking.present import present, present_deepened
 from handlers.asking.scripts import answer_script
-from handlers.core.context import Context
+from handlers.core.context import Context, Refusal
 from handlers.core.visibility import Room
 from handlers.lookups.choosing import find_job, look_live
 from handlers.lookups.lookup import Answer
@@ -139,12 +139,9 @@ async def _answer_paste(context: Context, material: Material, pasted: Answer) ->
 
 async def _answer_ids(context: Context, material: Material, pasted: Answer | None) -> None:
     if why := _no_lookups(context):
-        if pasted and not material.talk:
-            await present(context, pasted, material)
-        else:
-            await context.refuse(
-                why, "I can still read a log or a command's output, if you paste it."
-            )
+        if material.talk or not pasted:
+            raise Refusal(why, "I can still read a log or a command's output, if you paste it.")
+        await present(context, pasted, material)
         return
     ids = material.ids.sure or material.ids.likely
     if material.ids.sure:

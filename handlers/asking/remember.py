@@ -9,13 +9,20 @@ from handlers.asking.ids import Ids
 from handlers.asking.material import Material, gather
 from handlers.core.app import App
 from handlers.core.cards import wants_more
-from handlers.core.context import Context
+from handlers.core.context import Context, Refusal
 from handlers.core.visibility import Room
 from handlers.lookups.choosing import find_job
 from handlers.lookups.lookup import SWIFT_PREFIX, Answer
-from handlers.ports.chat import ChatError, Post
+from handlers.ports.chat import ChatError, Place, Post
 from handlers.store import amend
 from handlers.store.records import Answered
+
+
+class Forgotten(Refusal):
+    def __init__(self) -> None:
+        super().__init__(
+            "I no longer have that answer.", "Ask me again, with the job's id or the text."
+        )
 
 
 def new_record(
@@ -70,6 +77,21 @@ async def record_of(app: App, key: str) -> Answered | None:
     return remembered[0]
 
 
+async def in_thread(app: App, place: Place) -> list[Answered]:
+    if place.thread:
+        with app.despite_store():
+            return await app.store.find(Answered, channel=place.channel, thread=place.thread)
+    return []
+
+
+def return_to(context: Context, record: Answered) -> None:
+    """Note for the audit log that the event is about this answer. A guest is refused a job."""
+    if record.job_id:
+        context.require_member()
+    context.trail.subjects.append(reference(record) or "paste")
+    context.trail.account = record.account
+
+
 def may_use_paste(context: Context, record: Answered) -> bool:
     """True for those who could read the paste in chat, and for staff after a hand-over."""
     if context.viewer.user == record.user or (context.viewer.staff and record.handover):
@@ -92,8 +114,11 @@ async def material_of(context: Context, record: Answered) -> Material:
     return replace(await gather(context, posts, record.typed), ids=ids)
 
 
-async def recall(context: Context, record: Answered) -> tuple[Answer | None, bool]:
-    """The answer, and whether it had to be made again. Private text is still in it."""
+async def recall(context: Context, record: Answered) -> tuple[Answer, bool]:
+    """The answer, and whether it had to be made again. Private text is still in it.
+
+    Raises `Forgotten`.
+    """
     if remembered := context.app.answers.get(record.key):
         inquiry = remembered[1].inquiry
         if not (inquiry and inquiry.paste) or may_use_paste(context, record):
@@ -101,12 +126,13 @@ async def recall(context: Context, record: Answered) -> tuple[Answer | None, boo
     return await make_again(context, await material_of(context, record)), True
 
 
-async def make_again(context: Context, material: Material) -> Answer | None:
+async def make_again(context: Context, material: Material) -> Answer:
+    """Raises `Forgotten`."""
     ids, access = material.ids, context.access
-    if not ids.sure:
-        return await context.app.lookup.paste(material.lines) if material.lines else None
-    if not access.clusters:
-        return None
+    if material.lines and not ids.sure:
+        return await context.app.lookup.paste(material.lines)
+    if not (ids.sure and access.clusters):
+        raise Forgotten
     paste = () if material.talk else material.lines
     found = await find_job(
         access, access.clusters, ids.sure[0], paste=paste, versus=ids.versus, deep=True

@@ -1,7 +1,7 @@
 """Looks up jobs for one person. It hides what they may not see, and records the commands."""
 
-from collections.abc import Callable, Mapping, Sequence
-from contextlib import suppress
+import asyncio
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import TypeVar
@@ -14,6 +14,7 @@ from handlers.core.app import App
 from handlers.core.people import Viewer
 from handlers.core.visibility import may_see_record, not_yours
 from handlers.lookups.lookup import Answer
+from handlers.lookups.probing import Query
 from handlers.ports.cluster import Cluster, NoAccess
 
 T = TypeVar("T")
@@ -82,13 +83,30 @@ class ClusterAccess:
 
     async def own_jobs(self, cluster: Cluster) -> Sequence[Job]:
         """The viewer's recent jobs. It is empty if they cannot be listed."""
-        if account := self.viewer.account(cluster.name):
-            with suppress(NoAccess):
-                ask = partial(queries.jobs_of_user, user=account)
-                return await self.query(cluster, f"user {account}", ask) or ()
-        return ()
+        account = self.viewer.account(cluster.name)
+        return (await self.jobs_of(cluster, account) or ()) if account else ()
 
-    async def query(self, cluster: Cluster, about: str, ask: Callable[[Inquiry], Round[T]]) -> T:
+    async def jobs_of(self, cluster: Cluster, account: str) -> Sequence[Job] | None:
+        """None if the cluster did not answer."""
+        ask = partial(queries.jobs_of_user, user=account)
+        return await self.try_query(cluster, f"user {account}", ask)
+
+    async def ask_each(
+        self, clusters: Collection[str], about: str, ask: Callable[[str], Query[T | None]]
+    ) -> dict[str, T]:
+        """The result from each cluster that answered, by the cluster's name."""
+        asked = (self.try_query(self.clusters[name], about, ask(name)) for name in clusters)
+        results = zip(clusters, await asyncio.gather(*asked), strict=True)
+        return {name: result for name, result in results if result is not None}
+
+    async def try_query(self, cluster: Cluster, about: str, ask: Query[T]) -> T | None:
+        """As `query`, but None if the cluster cannot be asked."""
+        try:
+            return await self.query(cluster, about, ask)
+        except NoAccess:
+            return None
+
+    async def query(self, cluster: Cluster, about: str, ask: Query[T]) -> T:
         """Run a query on the cluster; `about` names it in the audit log. Raises `NoAccess`."""
 
         def audited(inquiry: Inquiry) -> Round[T]:

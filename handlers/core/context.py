@@ -8,12 +8,14 @@ from itertools import count
 
 import structlog
 
+from diagnosis.model import Report
 from diagnosis.text.redact import redact
 from handlers.core.access import ClusterAccess, Trail
 from handlers.core.app import App
 from handlers.core.people import Viewer, identify
 from handlers.core.reply import Reply
-from handlers.core.visibility import Room
+from handlers.core.visibility import Room, private_view
+from handlers.lookups.lookup import Answer
 from handlers.ports.chat import (
     Chat,
     ChatError,
@@ -33,6 +35,13 @@ from handlers.store.records import Audit
 log = structlog.get_logger()
 
 _MOST_AUDITED = 200
+
+
+class Refusal(Exception):
+    """Ends the handling of an event. The asker is told why, in private."""
+
+    def __init__(self, why: str, remedy: str | None = None) -> None:
+        self.message = compose(why, remedy)
 
 
 @dataclass
@@ -64,6 +73,22 @@ class Context:
         keys = (prefix + name for name in names for prefix in (f"{self.chat.platform}:", ""))
         return next(filter(None, map(defaults.get, keys)), None)
 
+    @property
+    def may_ask_oncall(self) -> bool:
+        return self.app.has_oncall and not self.viewer.barred
+
+    def require_member(self) -> None:
+        if self.viewer.barred:
+            raise Refusal(self.viewer.barred)
+
+    def require_clusters(self) -> None:
+        self.require_member()
+        if not self.app.clusters:
+            raise Refusal("No cluster is set up for me.")
+
+    def private_view(self, answer: Answer) -> Report | None:
+        return private_view(self.viewer, answer, self.app.settings)
+
     async def show(self, message: Message) -> None:
         """Send a message that only the asker sees. In a direct conversation it is a normal post."""
         if self.room is Room.DIRECT and self.reply.respond_to is None:
@@ -73,10 +98,6 @@ class Context:
 
     async def tell(self, headline: str, *parts: Part, buttons: Iterable[Button] = ()) -> None:
         await self.show(compose(headline, *parts, buttons=buttons))
-
-    async def refuse(self, why: str, remedy: str | None = None) -> None:
-        self.trail.refused = True
-        await self.tell(why, remedy)
 
     async def audit(self, outcome: str) -> None:
         trail = self.trail

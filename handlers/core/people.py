@@ -1,7 +1,7 @@
 """Who is asking: their cluster account, and whether they are staff or a guest."""
 
 import asyncio
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 
 import structlog
@@ -43,6 +43,9 @@ class Viewer:
         if isinstance(self.accounts, Mapping):
             return self.accounts.get(cluster or "")
         return self.accounts
+
+    def accounts_on(self, clusters: Iterable[str]) -> dict[str, str]:
+        return {name: account for name in clusters if (account := self.account(name))}
 
     def is_listed(self, cluster: str) -> bool:
         """Whether the account comes from the site's table, which a link cannot override."""

@@ -98,6 +98,9 @@ class Reply:
         finally:
             done.set()
             await asyncio.wait([sign])
+
+    async def finish(self) -> None:
+        """Replace "Looking into it…" if the reply did not, because it was private."""
         if self.left_working:
             await self.say(_ANSWERED_ASIDE)
 

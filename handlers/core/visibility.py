@@ -11,6 +11,8 @@ from handlers.core.people import Viewer
 from handlers.lookups.lookup import Answer
 from handlers.settings import Logs, Settings
 
+OWNERS_ONLY = "This site shows a job only to its owner and to staff."
+
 
 class Room(Enum):
     """Who reads what is posted."""
@@ -85,6 +87,6 @@ def not_yours(cluster: str, job_id: str) -> Answer:
         Problem.NOT_FOUND,
         f"I see no job {job_id} of yours on {cluster}.",
         Fix("Check the id. For someone else's job, ask its owner or staff."),
-        "This site shows a job only to its owner and to staff.",
+        OWNERS_ONLY,
     )
     return Answer(replace(report, cluster=cluster))

@@ -9,17 +9,14 @@ from handlers.asking.material import Material
 from handlers.asking.present import note_disclosure, present
 from handlers.core import feedback
 from handlers.core.cards import evidence_card
-from handlers.core.context import Context
-from handlers.core.visibility import Room, private_view
+from handlers.core.context import Context, Refusal
+from handlers.core.visibility import OWNERS_ONLY, Room
 from handlers.listeners import watch
 from handlers.lookups.lookup import Answer
 from handlers.oncall import handovers
 from handlers.ports.chat import Pressed
 from handlers.ports.message import compose
 from handlers.store.records import Answered
-
-_FORGOTTEN = "I no longer have that answer."
-_ASK_AGAIN = "Ask me again, with the job's id or the text."
 
 
 async def on_press(context: Context, press: Pressed) -> None:
@@ -30,54 +27,37 @@ async def on_press(context: Context, press: Pressed) -> None:
         return
     record = await remember.record_of(context.app, press.value)
     if record is None or press.action not in _ACTIONS:
-        await context.refuse(_FORGOTTEN, _ASK_AGAIN)
-    elif record.job_id and context.viewer.barred:
-        await context.refuse(context.viewer.barred)
-    else:
-        context.trail.subjects.append(remember.reference(record) or "paste")
-        context.trail.account = record.account
-        await _ACTIONS[press.action](context, record)
+        raise remember.Forgotten
+    remember.return_to(context, record)
+    await _ACTIONS[press.action](context, record)
 
 
 async def _answer_chosen_job(context: Context, value: str) -> None:
     try:
         job, versus, asker = json.loads(value)
     except (TypeError, ValueError):
-        await context.refuse(_FORGOTTEN, _ASK_AGAIN)
-        return
+        raise remember.Forgotten from None
     context.invited = asker == context.viewer.id
     material = Material(Ids((str(job),), versus=versus and str(versus), alone=True))
     async with context.reply.working(question.posts_lookups(context)):
         await question.answer(context, material, None)
 
 
-async def _recalled(context: Context, record: Answered) -> tuple[Answer, bool] | None:
-    """The answer, and whether it was looked up again.
-
-    If it is gone or this person may not see it, they are told so and None is returned.
-    """
+async def _recalled(context: Context, record: Answered) -> tuple[Answer, bool]:
+    """The answer, and whether it was looked up again. Refuses someone who may not see it."""
     answer, looked_up_again = await remember.recall(context, record)
-    if answer is None:
-        await context.refuse(_FORGOTTEN, _ASK_AGAIN)
-    elif private_view(context.viewer, answer, context.app.settings) is None:
-        await context.refuse("This site shows a job only to its owner and to staff.")
-    elif context.trail.refused:
-        await context.refuse(answer.report.findings[0].summary)
-    else:
-        return answer, looked_up_again
-    return None
+    if context.private_view(answer) is None:
+        raise Refusal(OWNERS_ONLY)
+    if context.trail.refused:
+        raise Refusal(answer.summary)
+    return answer, looked_up_again
 
 
 async def _evidence(context: Context, record: Answered) -> None:
-    settings = context.app.settings
-    if (recalled := await _recalled(context, record)) is None:
-        return
-    answer, looked_up_again = recalled
-    if view := private_view(context.viewer, answer, settings):
-        remark = (
-            "I looked the job up again for this." if looked_up_again and record.job_id else None
-        )
-        await context.reply.aside(evidence_card(view, settings.logs, remark))
+    answer, looked_up_again = await _recalled(context, record)
+    if view := context.private_view(answer):
+        remark = "I looked the job up again for this." if looked_up_again and record.job_id else ""
+        await context.reply.aside(evidence_card(view, context.app.settings.logs, remark))
         note_disclosure(context, view, f"to {context.viewer.user}")
 
 
@@ -91,11 +71,9 @@ async def _again(context: Context, record: Answered) -> None:
     async with context.reply.working(publicly=False):
         material = await remember.material_of(context, record)
         answer = await remember.make_again(context, material)
-        if answer is None:
-            await context.refuse(_FORGOTTEN, _ASK_AGAIN)
-        elif context.trail.refused:
-            await context.refuse(answer.report.findings[0].summary)
-        elif before and _state_and_causes(before[1]) == _state_and_causes(answer):
+        if context.trail.refused:
+            raise Refusal(answer.summary)
+        if before and _state_and_causes(before[1]) == _state_and_causes(answer):
             await context.reply.aside(compose("I have checked again, and nothing has changed."))
         else:
             await present(context, answer, material)
@@ -106,10 +84,9 @@ async def _watch(context: Context, record: Answered) -> None:
 
 
 async def _handover(context: Context, record: Answered) -> None:
-    if context.viewer.barred:
-        await context.refuse(context.viewer.barred)
-    elif recalled := await _recalled(context, record):
-        await handovers.ask_oncall(context, record, recalled[0])
+    context.require_member()
+    answer, _ = await _recalled(context, record)
+    await handovers.ask_oncall(context, record, answer)
 
 
 async def _helpful(context: Context, record: Answered) -> None:
@@ -118,10 +95,9 @@ async def _helpful(context: Context, record: Answered) -> None:
 
 
 async def _wrong(context: Context, record: Answered) -> None:
-    if (recalled := await _recalled(context, record)) is None:
-        return
+    answer, _ = await _recalled(context, record)
     await feedback.vote(context, record, helpful=False)
-    await feedback.keep(context.app, record, recalled[0], "wrong")
+    await feedback.keep(context.app, record, answer, "wrong")
     person = "To ask a person, press Ask on-call." if context.app.has_oncall else None
     kept = "Sorry. I have kept what I saw, without secrets, so that staff can fix the rule."
     await context.reply.aside(compose(kept, person))

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from functools import partial
 
 from diagnosis.text.patterns import Pattern
-from handlers.asking import cluster, general
+from handlers.asking import cluster
 from handlers.asking.followups.reasons import READ_ONLY
 from handlers.asking.ids import find_ids
 from handlers.asking.spelling import Speller
-from handlers.core.context import Context
+from handlers.core.context import Context, Refusal
 from handlers.listeners import accounts, help_text, morning, staff_lookups, watch
 from handlers.oncall import digest, duty, handovers, notices
 from handlers.ports.message import Message
@@ -43,25 +43,25 @@ async def run_command(context: Context, text: str) -> bool:
     verb = VERBS.get(name)
     if not (words and verb and verb.argument.fullmatch(words[2])):
         return False
+    argument = words[2]
     if (
         name in ("watch", "unwatch")
-        and words[2] not in ("", "all")
-        and not _jobs(context, words[2])
+        and argument not in ("", "all")
+        and not _jobs(context, argument)
     ):
         return False
-    await run_verb(context, name, verb, words[2])
+    await run_verb(context, name, argument)
     return True
 
 
-async def run_verb(context: Context, name: str, verb: Verb, argument: str) -> None:
+async def run_verb(context: Context, name: str, argument: str) -> None:
     context.trail.action = name
-    if verb.staff_only and not context.viewer.staff:
-        await context.refuse(
+    if VERBS[name].staff_only and not context.viewer.staff:
+        raise Refusal(
             "That is for the cluster's support staff.",
             "/whyjob help lists the commands that you can use.",
         )
-    else:
-        await verb.run(context, argument)
+    await VERBS[name].run(context, argument)
 
 
 async def _thanks(context: Context, _: str) -> None:
@@ -69,33 +69,21 @@ async def _thanks(context: Context, _: str) -> None:
 
 
 async def _decline(context: Context, job: str) -> None:
-    await context.refuse(
+    raise Refusal(
         READ_ONLY,
         "Do that on the cluster."
         f" If the job has a problem, /whyjob {job.split()[-1]} gives the fix.",
     )
 
 
-async def _status(context: Context, name: str) -> None:
-    await _about_clusters(context, cluster.status_with_jobs, name)
-
-
-async def _limits(context: Context, name: str) -> None:
-    await _about_clusters(context, partial(cluster.limits, exact=True), name)
-
-
-async def _allocation(context: Context, name: str) -> None:
-    await _about_clusters(context, cluster.allocation, name)
-
-
 async def _about_clusters(
-    context: Context, card: Callable[[Context, list[str]], Awaitable[Message]], name: str
+    card: Callable[[Context, list[str]], Awaitable[Message]], context: Context, name: str
 ) -> None:
     """`name` is a queue, a cluster, CLUSTER:QUEUE or nothing."""
-    if await general.may_ask_clusters(context):
-        async with context.reply.working(publicly=False):
-            names = name.strip("`'\"?.").replace(":", " ").split()
-            await context.show(await card(context, names))
+    context.require_clusters()
+    async with context.reply.working(publicly=False):
+        names = name.strip("`'\"?.").replace(":", " ").split()
+        await context.show(await card(context, names))
 
 
 def _jobs(context: Context, text: str) -> tuple[str, ...]:
@@ -105,13 +93,12 @@ def _jobs(context: Context, text: str) -> tuple[str, ...]:
 
 async def _watch(context: Context, argument: str) -> None:
     jobs = _jobs(context, argument)
+    if len(jobs) > _MOST_WATCHED_AT_ONCE:
+        raise Refusal(f"Give me at most {_MOST_WATCHED_AT_ONCE} jobs to watch at a time.")
     if not jobs:
         await watch.show(context)
-    elif len(jobs) > _MOST_WATCHED_AT_ONCE:
-        await context.refuse(f"Give me at most {_MOST_WATCHED_AT_ONCE} jobs to watch at a time.")
-    else:
-        for job in jobs:
-            await watch.start(context, job)
+    for job in jobs:
+        await watch.start(context, job)
 
 
 async def _unwatch(context: Context, argument: str) -> None:
@@ -123,9 +110,9 @@ VERBS = {
     "help": Verb(help_text.command, _NOTHING),
     "thanks": Verb(_thanks, Pattern(r"(?i)(?:you|a lot|so much|very much|:\S+:|\W)*")),
     "cancel": Verb(_decline, Pattern(r"(?i)(?:(?:my )?job )?\d[\w.\[\]-]{0,40}")),
-    "status": Verb(_status, _A_NAME),
-    "limits": Verb(_limits, _A_NAME),
-    "allocation": Verb(_allocation, _A_NAME),
+    "status": Verb(partial(_about_clusters, cluster.status_with_jobs), _A_NAME),
+    "limits": Verb(partial(_about_clusters, partial(cluster.limits, exact=True)), _A_NAME),
+    "allocation": Verb(partial(_about_clusters, cluster.allocation), _A_NAME),
     "watch": Verb(_watch, Pattern(r".{0,200}")),
     "unwatch": Verb(_unwatch, Pattern(r".{0,200}")),
     "whoami": Verb(accounts.whoami, _ONE_WORD),

@@ -49,7 +49,7 @@ async def on_mention(context: Context, post: Post) -> None:
     async with context.reply.working(question.posts_lookups(context)):
         material = await gather(context, [post])
         pasted = await question.diagnose_paste(context, material)
-        earlier = await answers_in_thread(context, post)
+        earlier = await remember.in_thread(context.app, post.place)
         if await conversation.follow_up(context, post, earlier, material, pasted, addressed=True):
             return
         vague = not _says_enough(material, pasted)
@@ -118,23 +118,15 @@ async def on_follow_up(context: Context, post: Post, earlier: Sequence[Answered]
             )
 
 
-async def answers_in_thread(context: Context, post: Post) -> list[Answered]:
-    if post.place.thread:
-        with context.app.despite_store():
-            place = post.place
-            return await context.app.store.find(
-                Answered, channel=place.channel, thread=place.thread
-            )
-    return []
-
-
 async def _on_picked(context: Context, post: Post) -> None:
     context.invited = True
     async with context.reply.working(question.posts_lookups(context)):
         material = await gather(context, [post])
         pasted = await question.diagnose_paste(context, material)
         if not _says_enough(material, pasted):
-            material = await _whole_thread(context, post, await answers_in_thread(context, post))
+            material = await _whole_thread(
+                context, post, await remember.in_thread(context.app, post.place)
+            )
             pasted = await question.diagnose_paste(context, material)
         if _says_enough(material, pasted) or post.author == context.viewer.id or not pasted:
             await question.answer(context, material, pasted)

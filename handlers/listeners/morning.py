@@ -5,12 +5,11 @@ from collections.abc import Sequence
 from contextlib import suppress
 from datetime import timedelta
 
-from diagnosis.engine import queries
 from diagnosis.model import Blocker, Host
 from diagnosis.report.finish import shorten
 from diagnosis.text import units
 from diagnosis.text.redact import redact
-from handlers.asking.cluster import ask_each
+from handlers.asking.cluster import hosts_of
 from handlers.core.cards import and_more, not_checked, section
 from handlers.core.context import Context
 from handlers.core.people import split_user
@@ -26,18 +25,16 @@ _MOST_ROWS = 6
 
 
 async def command(context: Context, _: str) -> None:
-    clusters = context.access.clusters
     async with context.reply.working(publicly=False):
         opened = await known_trouble.open_handovers(context.app)
-        hosts, (posts, unread) = await asyncio.gather(
-            ask_each(context, clusters, "nodes", lambda _: queries.hosts), _unanswered(context)
+        (hosts, unchecked), (posts, unread) = await asyncio.gather(
+            hosts_of(context, context.access.clusters, "nodes"), _unanswered(context)
         )
         incidents = [handover for handover in opened if handover.incident]
         others = [handover for handover in opened if not handover.incident]
         incident_rows, incident_buttons = await handovers.rows(context, incidents, _MOST_ROWS)
         other_rows, other_buttons = await handovers.rows(context, others, _MOST_ROWS)
-        down = [(c, h) for c, found in hosts.items() for h in found if h.block is Blocker.DOWN]
-        unchecked = [f"the nodes of {name}" for name in clusters if name not in hosts]
+        down = [(name, host) for name, host in hosts if host.block is Blocker.DOWN]
         unchecked += [units.count(unread, "support thread")] if unread else []
         blocks = (
             *section("Incidents", *incident_rows),
@@ -72,7 +69,7 @@ async def _unanswered(context: Context) -> tuple[list[Block], int]:
         elif any(post.author != posts[0].author for post in posts):
             await app.store.remove(question)
         else:
-            words: Span = shorten(" ".join(redact(posts[0].text).split()), 80) or "a file"
+            words = shorten(" ".join(redact(posts[0].text).split()), 80) or "a file"
             link: list[Span] = []
             with suppress(ChatError):
                 link = [" ", Anchor("Thread", await chat.link(question.place, question.post))]

@@ -1,22 +1,20 @@
 """`/whyjob user NAME` and `/whyjob node NAME`, for staff."""
 
-import asyncio
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from datetime import timedelta
 
 from diagnosis.case.probes import NAME
-from diagnosis.engine import queries
 from diagnosis.model import CPUS, GPUS, MEMORY, Host
 from diagnosis.report.finish import shorten
 from diagnosis.rules.placement import nearest_name
 from diagnosis.text import units
 from diagnosis.text.patterns import Pattern
-from diagnosis.text.redact import redact
 from handlers.asking import listing
+from handlers.asking.cluster import hosts_of
+from handlers.core.cards import not_checked
 from handlers.core.context import Context
 from handlers.lookups.choosing import cluster_named
-from handlers.ports.cluster import Cluster, NoAccess
-from handlers.ports.message import Block, Code, paragraph
+from handlers.ports.message import Code, Part
 from handlers.store.records import Sighting
 
 _NAME = Pattern(NAME)
@@ -40,50 +38,29 @@ async def node(context: Context, argument: str) -> None:
         await context.tell("Give a node's name, as in /whyjob node gpu01.")
         return
     async with context.reply.working(publicly=False):
-        inventories = await asyncio.gather(*(_hosts(context, c, name) for c in clusters.values()))
-        hosts = [
-            (c, h) for c, found in zip(clusters, inventories, strict=True) for h in found or ()
-        ]
-        silent = [c for c, found in zip(clusters, inventories, strict=True) if found is None]
-        unchecked = (
-            [paragraph(f"Not checked: the nodes of {units.listing(silent)}.")] if silent else []
-        )
+        hosts, unchecked = await hosts_of(context, clusters, f"node {name}")
         matches = [(cluster, host) for cluster, host in hosts if _is_named(host, name)]
         if not matches:
             near = nearest_name(name, [host.name for _, host in hosts])
-            hint = [paragraph(f"Did you mean {near}?")] if near else []
-            await context.tell(f"I see no node {name}.", *hint, *unchecked)
+            hint = f"Did you mean {near}?" if near else None
+            await context.tell(f"I see no node {name}.", hint, not_checked(unchecked))
             return
         cluster, host = matches[0]
         others = [f"{c}:{h.name}" for c, h in matches[1:]]
-        also = (
-            [paragraph(f"Other nodes with this name: {units.listing(others)}.")] if others else []
-        )
-        blocks = (
+        await context.tell(
+            _state(cluster, host),
             *_resources(host),
-            *await _recent_failures(context, cluster, host),
-            *also,
-            *unchecked,
+            await _recent_failures(context, cluster, host),
+            f"Other nodes with this name: {units.listing(others)}." if others else None,
+            not_checked(unchecked),
         )
-        await context.tell(_state(cluster, host), *blocks)
 
 
-def _clusters_and_name(context: Context, argument: str) -> tuple[Mapping[str, Cluster], str]:
-    prefix, _, name = argument.strip("`").rpartition(":")
-    cluster = cluster_named(context.access.clusters, prefix)
-    return (
-        ({cluster.name: cluster}, name)
-        if cluster
-        else (context.access.clusters, argument.strip("`"))
-    )
-
-
-async def _hosts(context: Context, cluster: Cluster, name: str) -> list[Host] | None:
-    try:
-        hosts = await context.access.query(cluster, f"node {name}", queries.hosts)
-    except NoAccess:
-        return None
-    return None if hosts is None else list(hosts)
+def _clusters_and_name(context: Context, argument: str) -> tuple[list[str], str]:
+    clusters, text = context.access.clusters, argument.strip("`")
+    prefix, _, name = text.rpartition(":")
+    cluster = cluster_named(clusters, prefix)
+    return ([cluster.name], name) if cluster else (list(clusters), text)
 
 
 def _is_named(host: Host, name: str) -> bool:
@@ -94,11 +71,11 @@ def _is_named(host: Host, name: str) -> bool:
 
 def _state(cluster: str, host: Host) -> str:
     state = {None: "is up", "down": "is down or closed", "reserved": "is reserved"}
-    why = f": {shorten(redact(host.block_reason), 200)}" if host.block_reason else ""
+    why = f": {shorten(host.block_reason, 200)}" if host.block_reason else ""
     return f"{host.name} on {cluster} {state.get(host.block, 'is in maintenance')}{why}."
 
 
-def _resources(host: Host) -> Iterator[Block]:
+def _resources(host: Host) -> Iterator[Part]:
     parts = []
     for resource, noun in (CPUS, "CPUs"), (MEMORY, "of memory"), (GPUS, "GPUs"):
         if total := host.total.get(resource):
@@ -109,23 +86,20 @@ def _resources(host: Host) -> Iterator[Block]:
             )
     queues = f" It serves {units.listing(sorted(host.queues))}." if host.queues else ""
     if parts:
-        yield paragraph(f"{', '.join(parts)}.{queues}")
+        yield f"{', '.join(parts)}.{queues}"
     if host.line:
-        yield Code(shorten(redact(host.line.text.strip()), 380))
+        yield Code(shorten(host.line.text.strip(), 380))
 
 
-async def _recent_failures(context: Context, cluster: str, host: Host) -> list[Block]:
+async def _recent_failures(context: Context, cluster: str, host: Host) -> str | None:
     app = context.app
     with app.despite_store():
         sightings = await app.store.find(Sighting, app.now() - _LOOKING_BACK, cluster=cluster)
         jobs = [
             s.job_id or "a paste" for s in sightings if s.culprit and _is_named(host, s.culprit)
         ]
+        if not jobs:
+            return "I know of no failure that it caused in the last week."
         many = units.count(len(jobs), "job")
-        blamed = (
-            f"It may have caused the failure of {many} in the last week: {units.listing(jobs)}."
-        )
-        return [
-            paragraph(blamed if jobs else "I know of no failure that it caused in the last week.")
-        ]
-    return []
+        return f"It may have caused the failure of {many} in the last week: {units.listing(jobs)}."
+    return None

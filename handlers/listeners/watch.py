@@ -6,7 +6,7 @@ from handlers.asking.ids import Ids
 from handlers.asking.material import Material
 from handlers.asking.present import present
 from handlers.core.cards import prose
-from handlers.core.context import Context
+from handlers.core.context import Context, Refusal
 from handlers.listeners.watch_polling import FIRST_PAUSE, overall_state
 from handlers.lookups.choosing import find_job
 from handlers.ports.message import compose
@@ -16,17 +16,10 @@ from handlers.store.records import Watch
 
 async def start(context: Context, job: str) -> None:
     app, access = context.app, context.access
-    if not access.clusters:
-        await context.refuse(
-            context.viewer.barred or "I cannot watch jobs, because I am not connected to a cluster."
-        )
-        return
+    context.require_clusters()
     if len(await app.store.find(Watch, user=context.viewer.user)) >= app.settings.watches_per_user:
         most = units.count(app.settings.watches_per_user, "job")
-        await context.refuse(
-            f"I watch at most {most} for one person.", "To stop one: /whyjob unwatch ID"
-        )
-        return
+        raise Refusal(f"I watch at most {most} for one person.", "To stop one: /whyjob unwatch ID")
     answer, *tied = await find_job(access, access.clusters, job, default=context.default_cluster)
     report = answer.report
     if tied:

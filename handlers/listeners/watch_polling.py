@@ -19,7 +19,7 @@ from handlers.asking.present import note_disclosure, present
 from handlers.core.app import App
 from handlers.core.context import Context, direct_context
 from handlers.core.people import split_user
-from handlers.core.visibility import may_see_record, owns, private_view
+from handlers.core.visibility import may_see_record, owns
 from handlers.lookups.lookup import Answer
 from handlers.ports.chat import ChatError
 from handlers.ports.cluster import Cluster, NoAccess
@@ -165,7 +165,7 @@ async def _tell_if_quiet(context: Context, cluster: Cluster, watch: Watch) -> bo
     if context.viewer.account(cluster.name) != watch.account:
         return False
     answer = await context.access.job(cluster, watch.job_id, deep=True)
-    view = private_view(context.viewer, answer, context.app.settings)
+    view = context.private_view(answer)
     if not (view and owns(context.viewer, view) and any(n.kind == QUIET for n in view.notes)):
         return False
     told = stuck(view)

@@ -12,7 +12,7 @@ from typing import TypeVar
 import structlog
 from cachetools import LRUCache
 
-from diagnosis.case.inquiry import Inquiry, Round
+from diagnosis.case.inquiry import Inquiry
 from diagnosis.catalogue.index import Catalogue
 from diagnosis.catalogue.packs import catalogue_with
 from diagnosis.engine import problems
@@ -20,7 +20,7 @@ from diagnosis.engine.paste import GZIP, Refused, read_paste
 from diagnosis.engine.rounds import diagnose, site_for
 from diagnosis.model import Fix, Line, Problem, Report, Site
 from handlers.lookups.computing import TooHeavy, in_process, in_thread
-from handlers.lookups.probing import probe_until_done
+from handlers.lookups.probing import Query, probe_until_done
 from handlers.ports.cluster import Cluster, NoAccess
 
 log = structlog.get_logger()
@@ -48,6 +48,10 @@ class Answer:
     @property
     def cause(self) -> str:
         return self.report.findings[0].cause
+
+    @property
+    def summary(self) -> str:
+        return self.report.findings[0].summary
 
     @property
     def pasted(self) -> bool:
@@ -123,7 +127,7 @@ class Lookup:
             return Answer(problems.unreadable("your text", _TOO_HEAVY, _SEND_LESS))
         return Answer(_with_faults_logged(report), replace(inquiry, site=site))
 
-    async def query(self, cluster: Cluster, ask: Callable[[Inquiry], Round[T]]) -> T:
+    async def query(self, cluster: Cluster, ask: Query[T]) -> T:
         """One of `diagnosis.queries`. Raises `NoAccess`."""
         deadline = self._deadline()
         inquiry = Inquiry(self.clock(), await cluster.site(deadline), live=True)

@@ -13,6 +13,8 @@ from handlers.lookups import computing
 from handlers.ports.cluster import Cluster
 
 T = TypeVar("T")
+# Gives its result from the output so far, and the probes that it wants next.
+Query = Callable[[Inquiry], Round[T]]
 
 # After the deadline, the seconds that are left for making an answer from what has come.
 GRACE = 5.0
@@ -21,7 +23,7 @@ _CHEAP_PASS = 0.05
 
 
 async def probe_until_done(
-    cluster: Cluster, inquiry: Inquiry, ask: Callable[[Inquiry], Round[T]], deadline: float
+    cluster: Cluster, inquiry: Inquiry, ask: Query[T], deadline: float
 ) -> tuple[T, Inquiry]:
     """Raises `TooHeavy`."""
     now, rounds = asyncio.get_running_loop().time, 0

@@ -9,11 +9,11 @@ from typing import TypeVar
 
 from async_lru import alru_cache
 
-from diagnosis.case.inquiry import Inquiry, Round
 from diagnosis.case.probes import AnyProbe
 from diagnosis.engine import problems
 from diagnosis.model import Capture, Fix, Line, Problem, Report, Site
 from handlers.lookups.lookup import Answer, Lookup
+from handlers.lookups.probing import Query
 from handlers.lookups.turnstile import Turnstile
 from handlers.ports.cluster import Cluster, NoAccess
 
@@ -61,7 +61,7 @@ class LookupQueue:
             id(first.inquiry), cluster, partial(self.lookup.deepen, first=first)
         )
 
-    async def query(self, cluster: Cluster, ask: Callable[[Inquiry], Round[T]]) -> T:
+    async def query(self, cluster: Cluster, ask: Query[T]) -> T:
         """Raises `NoAccess`."""
         return await self._in_lane(cluster, partial(self.lookup.query, ask=ask))
 

@@ -9,15 +9,14 @@ from diagnosis.engine.check import check
 from diagnosis.model import Report
 from diagnosis.text.units import listing
 from handlers.lookups.lookup import Answer
+from handlers.lookups.probing import Query
 from handlers.ports.cluster import Cluster, NoAccess
-
-Query = Callable[[Cluster, Callable[[Inquiry], Round[Report]]], Awaitable[Report]]
 
 
 async def check_on_clusters(
     inquiry: Inquiry,
     clusters: Mapping[str, Cluster],
-    query: Query,
+    query: Callable[[Cluster, Query[Report]], Awaitable[Report]],
     login: Callable[[str], str | None],
     default: str | None = None,
 ) -> Answer:

@@ -28,7 +28,7 @@ _NO_ACCESS = (Problem.UNREACHABLE, Problem.UNTRUSTED_HOST, Problem.LOGIN_REFUSED
 async def count(context: Context, record: Answered, answer: Answer) -> Handover | None:
     """Open or join a hand-over if the cause needs one. Returns it if on-call must be told."""
     app = context.app
-    if not app.has_oncall or context.viewer.barred:
+    if not context.may_ask_oncall:
         return None
     with app.despite_store():
         handover = await _count(context, _with_cluster(app, record, answer.report), answer)

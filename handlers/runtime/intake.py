@@ -10,11 +10,11 @@ import structlog
 from cachetools import LRUCache
 
 from handlers.core.app import App
-from handlers.core.context import Context, asker_of, context_for, reply_to
+from handlers.core.context import Context, Refusal, asker_of, context_for, reply_to
 from handlers.core.reply import Reply
 from handlers.lookups import computing
 from handlers.lookups.turnstile import Turnstile
-from handlers.ports.chat import Chat, ChatError, Event, Posted
+from handlers.ports.chat import Chat, ChatError, Event
 from handlers.ports.message import Message, compose
 from handlers.runtime import routing
 from handlers.runtime.ledger import Ledger, load_event
@@ -71,7 +71,9 @@ class Intake:
             log.warning("queue full", question=key)
             # The refusal needs a task too, so the number of refusals is also limited.
             if len(self.tasks) < 10 * queue:
-                self._spawn(_apologise(reply_to(self._app, chat, event, key), _BUSY), key)
+                self._spawn(
+                    _report_failure(reply_to(self._app, chat, event, key), event, _BUSY), key
+                )
 
     async def recover(self) -> None:
         """Resume the questions of dead replicas, and those whose answer could not be sent."""
@@ -102,17 +104,16 @@ class Intake:
         if not await self._ledger.take_over(entry):
             return None
         if self._ledger.is_hopeless(entry):
-            return self._spawn_question(self._give_up(chat, entry), entry.key)
-        event = load_event(entry.event)
-        return self._spawn_question(
-            self._wait_and_answer(chat, event, entry.key, entry.at), entry.key
-        )
+            work = self._give_up(chat, entry)
+        else:
+            work = self._wait_and_answer(chat, load_event(entry.event), entry.key, entry.at)
+        return self._spawn_question(work, entry.key)
 
     async def _give_up(self, chat: Chat, entry: Accepted) -> None:
         log.error("question given up", attempts=entry.attempts)
         await self._ledger.finish(entry.key)
-        if routing.is_addressed(event := load_event(entry.event)):
-            await _apologise(reply_to(self._app, chat, event, entry.key), _GIVEN_UP)
+        event = load_event(entry.event)
+        await _report_failure(reply_to(self._app, chat, event, entry.key), event, _GIVEN_UP)
 
     def _spawn_question(self, work: Coroutine[None, None, None], key: str) -> asyncio.Task[None]:
         self._count(+1)
@@ -139,12 +140,8 @@ class Intake:
 
     async def _admit(self, chat: Chat, event: Event, key: str, stored: asyncio.Event) -> None:
         try:
-            overheard = isinstance(event, Posted) and not routing.is_addressed(event)
-            if isinstance(event, Posted) and overheard:
-                new = await routing.may_concern_us(self._app, chat, event.post)
-            else:
-                new = True
-            new = new and await self._ledger.accept(chat, event, key)
+            ours = await routing.may_concern_us(self._app, chat, event)
+            new = ours and await self._ledger.accept(chat, event, key)
         finally:
             stored.set()
         if new:
@@ -197,12 +194,17 @@ class Intake:
         if not (exempt or self._rate_limit.allows(who, self._app.now())):
             if addressed:
                 most = self._app.settings.per_user_per_minute
-                await context.refuse(
+                await context.tell(
                     f"I can answer only {most} questions a minute from one person.",
                     "Wait a moment, and ask again.",
                 )
             return "limited"
-        await routing.dispatch(context, event)
+        try:
+            await routing.dispatch(context, event)
+        except Refusal as refusal:
+            context.trail.refused = True
+            await context.show(refusal.message)
+        await context.reply.finish()
         if context.trail.refused:
             return "refused"
         return "answered" if context.reply.said_something else "silent"
@@ -210,13 +212,11 @@ class Intake:
 
 async def _report_failure(reply: Reply, event: Event, message: Message) -> None:
     """Tell only someone who waits for an answer. It replaces "Looking into it…" if that is up."""
-    if routing.is_addressed(event) or reply.left_working:
-        await _apologise(reply, message, in_thread=reply.left_working)
-
-
-async def _apologise(reply: Reply, message: Message, in_thread: bool = False) -> None:
     try:
-        await (reply.say(message) if in_thread else reply.aside(message))
+        if reply.left_working:
+            await reply.say(message)
+        elif routing.is_addressed(event):
+            await reply.aside(message)
     except ChatError as error:
         log.warning("undelivered", error=str(error))
 

@@ -3,10 +3,11 @@
 from contextlib import suppress
 from dataclasses import replace
 
+from handlers.asking import remember
 from handlers.core.app import App
 from handlers.core.context import Context
 from handlers.listeners import buttons, home, messages, support_channel
-from handlers.listeners.commands import VERBS, run_command, run_verb
+from handlers.listeners.commands import run_command, run_verb
 from handlers.ports.chat import (
     Chat,
     ChatError,
@@ -57,16 +58,16 @@ def question_key(app: App, chat: Chat, event: Event) -> str | None:
     return key_of(chat.platform, type(event).__name__, *parts)
 
 
-async def may_concern_us(app: App, chat: Chat, post: Post) -> bool:
-    """Whether a post that does not address the bot is in one of its threads or channels.
+async def may_concern_us(app: App, chat: Chat, event: Event) -> bool:
+    """A post that does not address the bot must be in one of its threads or channels.
 
     Other posts are never stored.
     """
-    channel = post.place.channel
-    if post.place.thread:
-        with app.despite_store():
-            if await app.store.find(Answered, channel=channel, thread=post.place.thread):
-                return True
+    if not isinstance(event, Posted) or is_addressed(event):
+        return True
+    if await remember.in_thread(app, event.post.place):
+        return True
+    channel = event.post.place.channel
     support = on_platform(chat.platform, app.settings.support_channels)
     if support and channel not in support:
         with suppress(ChatError):
@@ -93,7 +94,7 @@ async def dispatch(context: Context, event: Event) -> None:
         case Shortcut():
             await messages.on_shortcut(context, event.post)
         case Pressed(action="claim" | "resolve" | "link"):
-            await run_verb(context, event.action, VERBS[event.action], event.value)
+            await run_verb(context, event.action, event.value)
         case Pressed():
             context.trail.action = event.action
             await buttons.on_press(context, event)
@@ -101,7 +102,7 @@ async def dispatch(context: Context, event: Event) -> None:
 
 async def _overheard(context: Context, post: Post) -> None:
     app, user = context.app, context.viewer.user
-    answers = await messages.answers_in_thread(context, post)
+    answers = await remember.in_thread(app, post.place)
     # Of the private answers in this thread, only the writer's own count.
     earlier = [record for record in answers if not record.private or record.user == user]
     if not answers:

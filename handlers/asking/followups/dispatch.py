@@ -1,5 +1,7 @@
 """Passes a follow-up question that has been understood to the code that answers it."""
 
+from contextlib import suppress
+
 from diagnosis.model import Cause
 from diagnosis.text.patterns import Pattern
 from handlers.asking import general, intents, once, remember
@@ -8,7 +10,6 @@ from handlers.asking.intents import Intent
 from handlers.asking.material import Material
 from handlers.core import feedback
 from handlers.core.context import Context
-from handlers.core.visibility import private_view
 from handlers.ports.message import compose
 from handlers.store.records import Answered
 
@@ -31,7 +32,7 @@ async def reply_to(context: Context, record: Answered, intent: Intent, text: str
     elif intent is Intent.THANKS:
         await context.tell("You are welcome.")
     elif intent is Intent.PERSON:
-        await once.say(context, record, general.person_card(once.oncall_button(context, record)))
+        await once.say(context, record, general.person_card(context, record))
     elif intent is Intent.DOWNTIME and record.job_id and record.cause == Cause.QUEUE_MAINTENANCE:
         # From the output that the answer was made from, so that the two agree.
         await replies.about_the_job(context, record, intent, text)
@@ -56,6 +57,8 @@ async def add_what_was_asked(context: Context, material: Material) -> None:
 
 
 async def _queue_of(context: Context, record: Answered) -> str:
-    answer, _ = await remember.recall(context, record)
-    view = answer and private_view(context.viewer, answer, context.app.settings)
-    return (view and view.job and view.job.queue) or ""
+    with suppress(remember.Forgotten):
+        answer, _ = await remember.recall(context, record)
+        view = context.private_view(answer)
+        return (view and view.job and view.job.queue) or ""
+    return ""

@@ -11,7 +11,7 @@ from handlers.asking.intents import Intent
 from handlers.asking.material import Material
 from handlers.asking.present import present
 from handlers.core.context import Context
-from handlers.core.visibility import owns, private_view
+from handlers.core.visibility import owns
 from handlers.lookups.choosing import find_job
 from handlers.lookups.lookup import Answer
 from handlers.store.records import Answered
@@ -60,19 +60,20 @@ async def comparison(
 
     Unless the asker says that they `retried`, a job with another name is taken to be other work.
     """
-    viewer, settings = context.viewer, context.app.settings
     if not record.is_diagnosis:
         return ()
-    old, _ = await remember.recall(context, record)
-    if old is None or old.cause != record.cause:
+    try:
+        old, _ = await remember.recall(context, record)
+    except remember.Forgotten:
         return ()
     names = {job.name for job in (old.report.job, new.report.job) if job and job.name}
-    if len(names) > 1 and not retried:
+    if old.cause != record.cause or (len(names) > 1 and not retried):
         return ()
     views = []
     for answer in old, new:
-        if (view := private_view(viewer, answer, settings)) is None:
+        if (view := context.private_view(answer)) is None:
             return ()
-        views.append(view if owns(viewer, view) and context.invited else without_private(view))
+        own = owns(context.viewer, view) and context.invited
+        views.append(view if own else without_private(view))
     remark = compare(*views)
     return (remark,) if remark else ()

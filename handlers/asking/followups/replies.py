@@ -1,13 +1,12 @@
 """Looks up what a follow-up question needs, and replies under the same privacy rules as before."""
 
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from typing import TypeVar
 
 from diagnosis.case.captures import Captures
-from diagnosis.case.inquiry import Inquiry, Round
+from diagnosis.case.inquiry import Inquiry
 from diagnosis.engine import queries
 from diagnosis.engine.log_end import with_log_end
 from diagnosis.model import Job, Report
@@ -16,9 +15,10 @@ from handlers.asking.followups import log, next_steps, progress, reasons, usage,
 from handlers.asking.followups.record import facts
 from handlers.asking.intents import Intent
 from handlers.asking.present import note_disclosure, present, visibility_of
-from handlers.core.context import Context
+from handlers.core.context import Context, Refusal
+from handlers.core.visibility import OWNERS_ONLY
 from handlers.lookups.lookup import Answer
-from handlers.ports.cluster import NoAccess
+from handlers.lookups.probing import Query
 from handlers.ports.message import Button, Message, compose
 from handlers.store.records import Answered
 
@@ -32,30 +32,19 @@ _AFRESH = (Intent.WHEN, Intent.SOONER, Intent.OCCUPIED, Intent.AGAIN)
 async def about_the_job(
     context: Context, record: Answered, intent: Intent, text: str, slot: int = 0
 ) -> None:
-    if record.job_id and context.viewer.barred:
-        await context.refuse(context.viewer.barred)
-        return
-    context.trail.subjects.append(remember.reference(record) or "paste")
-    context.trail.account = record.account
+    remember.return_to(context, record)
     answer, anew = await remember.recall(context, record)
     before, material = answer, None
-    if answer and not anew and _is_stale(answer, intent):
+    if not anew and _is_stale(answer, intent):
         material = await remember.material_of(context, record)
         answer = await remember.make_again(context, material)
-    if answer is None:
-        await context.refuse(
-            "I no longer have that answer.", "Send the job's id or the text again."
-        )
-    elif answer.report.problem and intent is Intent.AGAIN and not record.is_diagnosis:
-        await context.tell(f"I have checked again. {answer.report.findings[0].summary}")
+    if answer.report.problem and intent is Intent.AGAIN and not record.is_diagnosis:
+        await context.tell(f"I have checked again. {answer.summary}")
     elif answer.report.problem:
-        await context.tell(answer.report.findings[0].summary)
+        await context.tell(answer.summary)
     elif intent is not Intent.AGAIN:
-        answer, wording = await _prepared(context, answer, intent, text)
-        await _give(
-            context, record, answer, wording, _buttons(context, record, answer, intent), slot
-        )
-    elif answer.cause != record.cause or (before and _state(before) != _state(answer)):
+        await _give(context, record, answer, intent, text, slot)
+    elif answer.cause != record.cause or _state(before) != _state(answer):
         await present(context, answer, material or await remember.material_of(context, record))
     elif answer.pasted:
         await once.say(context, record, compose("To look again, I need the job's id."))
@@ -122,29 +111,24 @@ async def _prepared(
     return answer, wordings[intent]
 
 
-async def _more(context: Context, answer: Answer, ask: Callable[[Inquiry], Round[T]]) -> T | None:
+async def _more(context: Context, answer: Answer, ask: Query[T]) -> T | None:
     """Reuses the output that the answer was made from, so that both describe the same moment."""
     cluster, first = context.access.clusters.get(answer.report.cluster or ""), answer.inquiry
     if cluster and first and first.live:
-        with suppress(NoAccess):
-            return await context.access.query(
-                cluster, first.job_id or "", lambda more: ask(first.with_captures(more.captures))
-            )
+        return await context.access.try_query(
+            cluster, first.job_id or "", lambda more: ask(first.with_captures(more.captures))
+        )
     return None
 
 
 async def _give(
-    context: Context,
-    record: Answered,
-    answer: Answer,
-    wording: Wording,
-    buttons: tuple[Button, ...],
-    slot: int,
+    context: Context, record: Answered, answer: Answer, intent: Intent, text: str, slot: int
 ) -> None:
+    answer, wording = await _prepared(context, answer, intent, text)
+    buttons = _buttons(context, record, answer, intent)
     seen = visibility_of(context, answer)
     if not (seen.posted or seen.aside):
-        await context.refuse("This site shows a job only to its owner and to staff.")
-        return
+        raise Refusal(OWNERS_ONLY)
     posted = seen.posted and replace(wording(seen.posted), buttons=buttons)
     if seen.posted and posted:
         if await once.is_new(context, record, posted):
