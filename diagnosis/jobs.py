@@ -10,7 +10,7 @@ from diagnosis.judge.rank import merge_causes
 from diagnosis.judge.verdict import Verdict, judge
 from diagnosis.model import Candidate, Cause, Finding, Job, Ruling, State
 from diagnosis.model.ranges import join
-from diagnosis.rules import endings, placement, stuck
+from diagnosis.rules import endings, placement, stuck, waiting
 from diagnosis.rules.facts import from_facts
 from diagnosis.rules.job_log import log_findings
 from diagnosis.rules.tasks import Group, by_log
@@ -71,8 +71,7 @@ def diagnose_jobs(case: Case, jobs: Sequence[Job]) -> Diagnosis:
         verdict = diagnose_job(case, example_of(group.jobs))
         rulings += verdict.rulings
         root, *others = (replace(f, jobs=ids or f.jobs) for f in verdict.findings)
-        root = replace(root, detail=" ".join(filter(None, [root.detail, group.remark])) or None)
-        diagnosed.append(([root, *others], group.jobs))
+        diagnosed.append(([root.adding(group.remark), *others], group.jobs))
     diagnosed.sort(key=lambda pair: _interest(pair[0][0]))
     roots = [findings[0] for findings, _ in diagnosed]
     if all(job.array_id for job in jobs):
@@ -124,13 +123,6 @@ def _interest(finding: Finding) -> int:
 
 
 def _linked(case: Case, finding: Finding) -> Finding:
-    busy = (
-        Cause.QUEUE_CPUS,
-        Cause.QUEUE_MEMORY,
-        Cause.QUEUE_GPUS,
-        Cause.QUEUE_RESOURCES,
-        Cause.QUEUE_PRIORITY,
-    )
-    if finding.cause not in busy:
+    if finding.cause not in waiting.BUSY:
         return finding
     return replace(finding, links=(*finding.links, *placement.dashboards(case)))

@@ -75,8 +75,7 @@ def merge_causes(candidates: Iterable[C]) -> list[C]:
         first = by_cause.setdefault(candidate.cause, candidate)
         if first is not candidate:
             by_cause[candidate.cause] = replace(
-                first,
-                evidence=tuple(dict.fromkeys((*first.evidence, *candidate.evidence[:2]))),
+                first.adding(evidence=candidate.evidence[:2]),
                 jobs=tuple(dict.fromkeys((*first.jobs, *candidate.jobs))),
                 fixes=first.fixes or candidate.fixes,
             )
@@ -132,8 +131,6 @@ def _with_ending(first: Candidate, all_: Sequence[Candidate]) -> Candidate:
     ending = next((c for c in endings if not other_jobs(first, c)), None)
     if ending is None or first.basis not in (Basis.FATAL, Basis.GENERIC, Basis.SYMPTOM):
         return first
-    first = replace(first, evidence=(*first.evidence, *ending.evidence))
-    if ending.cause is Cause.OK_COMPLETED and ending.place is None:
-        remark = "The scheduler calls it successful only because its last command was."
-        first = replace(first, detail=f"{first.detail or ''} {remark}".strip())
-    return first
+    succeeded = ending.cause is Cause.OK_COMPLETED and ending.place is None
+    remark = "The scheduler calls it successful only because its last command was."
+    return first.adding(remark if succeeded else None, ending.evidence)

@@ -4,6 +4,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from diagnosis.case.case import Case
+from diagnosis.catalogue.tables import table
+from diagnosis.catalogue.template import Values
 from diagnosis.model import MEMORY, Basis, Candidate, Cause, Doubt, Job, State, Support
 from diagnosis.rules import overuse, record
 from diagnosis.text import shell, units
@@ -14,58 +16,28 @@ _FAR_BELOW = 0.5
 _LOG_NOT_READ = Doubt(
     "That only shows that its last command worked. If results are missing, paste its log here."
 )
-# Linux on x86 and Arm.
-SIGNALS = {
-    1: ("SIGHUP", Cause.KILLED_SIGNAL),
-    2: ("SIGINT", Cause.KILLED_SIGNAL),
-    4: ("SIGILL", Cause.ENV_CPU_ARCH),
-    6: ("SIGABRT", Cause.APP_CRASH),
-    7: ("SIGBUS", Cause.APP_CRASH),
-    8: ("SIGFPE", Cause.APP_CRASH),
-    9: ("SIGKILL", Cause.KILLED_SIGNAL),
-    10: ("SIGUSR1", Cause.KILLED_SIGNAL),
-    11: ("SIGSEGV", Cause.APP_CRASH),
-    12: ("SIGUSR2", Cause.KILLED_SIGNAL),
-    15: ("SIGTERM", Cause.KILLED_SIGNAL),
-    24: ("SIGXCPU", Cause.KILLED_CPUTIME),
-    25: ("SIGXFSZ", Cause.ENV_ULIMIT),
-}
-_SUSPECTS = {
-    "SIGKILL": "; most often it is the kernel, because memory ran out",
-    "SIGTERM": "; most often it is a time limit or a cancellation",
-}
-_SHELL_CODES = {
-    126: (Cause.FILE_PERMISSION, "a command that it could not execute"),
-    127: (Cause.ENV_COMMAND, "a command or a shared library that it could not find"),
-}
 
 
 def by_exit(label: str, code: int | None, signal: int | None = None) -> Candidate | None:
     """What an exit code or a signal means, with no evidence attached yet."""
-    number = signal or (code - 128 if code and code > 128 else None)
-    if number in SIGNALS:
-        name, cause = SIGNALS[number]
-        how = f"was ended by {name}" if signal else f"exited with code {code}, which is {name}"
-        summary = f"{label} {how}: it {cause.says}."
-        if cause == Cause.KILLED_SIGNAL:
-            summary = f"{label} {how}. Nothing here says who sent it{_SUSPECTS.get(name, '')}."
-        rule = f"exit.{name.lower()}"
-        return Candidate(
-            cause, rule, summary, Support.ASSUMPTION, Basis.EXIT, teardown=name == "SIGTERM"
-        )
-    if signal:
-        summary = f"{label} was ended by signal {signal}."
-        return Candidate(
-            Cause.KILLED_SIGNAL, "exit.signal", summary, Support.ASSUMPTION, Basis.EXIT
-        )
-    if code in _SHELL_CODES:
-        cause, meaning = _SHELL_CODES[code]
-        summary = f"{label} exited with code {code}, which the shell gives for {meaning}."
-        return Candidate(cause, f"exit.{code}", summary, Support.ASSUMPTION, Basis.EXIT)
-    if not code:
+    if not (code or signal):
         return None
-    summary = f"{label} failed because its program exited with code {code}; nothing here says why."
-    return Candidate(Cause.APP_EXIT_CODE, "exit.code", summary, Support.ASSUMPTION, Basis.EXIT)
+    exits = table(None, "exits")
+    keys = f"signal {signal or (code or 0) - 128}", "signal" if signal else code, "code"
+    row = next(filter(None, map(exits.get, keys)))
+    name = row.keys[0]
+    how = f"was ended by {name}" if signal else f"exited with code {code}, which is {name}"
+    values = Values(label, None, {"how": how, "code": str(code), "signal": str(signal)})
+    summary, teardown = values.text(f"{{Job}} {row.says}."), "teardown" in row.tags
+    return Candidate(
+        row.cause, row.rule, summary, Support.ASSUMPTION, Basis.EXIT, teardown=teardown
+    )
+
+
+def signal_number(name: str) -> int | None:
+    """For "KILL" or "SIGKILL"."""
+    row = table(None, "exits").get(f"SIG{name.upper().removeprefix('SIG')}")
+    return int(row.keys[1].split()[1]) if row else None
 
 
 def explained(

@@ -26,7 +26,7 @@ def log_findings(case: Case, job: Job) -> Iterator[Candidate]:
     logs = {} if job.id or case.live else logs_by_job(lines)
     ids = [job_id for job_id in logs if job_id]
     if len(ids) > 1:
-        yield from in_order(_job_by_job(case, job, logs))
+        yield from _in_order(_job_by_job(case, job, logs))
         return
     if ids:
         job = replace(job, id=ids[0])
@@ -38,7 +38,7 @@ def log_findings(case: Case, job: Job) -> Iterator[Candidate]:
             lines, found, size = longer, more, MAX_LOG
     reason = stated_reason(case, job, lines, found)
     logs_read = _live_logs(case, job, size)
-    yield from in_order([_doubting(c, logs_read) for c in (*found, reason) if c])
+    yield from _in_order([_doubting(c, logs_read) for c in (*found, reason) if c])
 
 
 def _doubting(found: Candidate, logs: Sequence[Capture]) -> Candidate:
@@ -56,7 +56,12 @@ def _doubting(found: Candidate, logs: Sequence[Capture]) -> Candidate:
     )
 
 
-def in_order(found: list[Candidate]) -> list[Candidate]:
+def root_in(case: Case, job: Job, lines: Sequence[Line]) -> Candidate | None:
+    """The error that these lines show to be the cause."""
+    return next(iter(ranked(_in_order(read_log(case, job, lines))).kept), None)
+
+
+def _in_order(found: list[Candidate]) -> list[Candidate]:
     return [replace(candidate, place=at) for at, candidate in enumerate(found)]
 
 
@@ -67,7 +72,7 @@ def _job_by_job(case: Case, job: Job, logs: Mapping[str | None, list[Line]]) -> 
     roots = [
         replace(root, jobs=(job_id,) if job_id else root.jobs)
         for job_id, lines in islice(logs.items(), MOST_JOBS)
-        for root in ranked(in_order(read_log(case, replace(job, id=job_id), lines))).kept[:1]
+        if (root := root_in(case, replace(job, id=job_id), lines))
     ]
     counts = Counter(root.cause for root in roots)
     return sorted(roots, key=lambda root: -counts[root.cause])

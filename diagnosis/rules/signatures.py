@@ -34,8 +34,6 @@ _OF_SUBMITTING = Pattern(
     r"(?i)\b(?:sbatch|[bq]sub|submi\w+|project|account|partition|queue|qos|wall.?time|time limit)\b"
 )
 _ONLY_A_WARNING = Doubt("The log gives this only as a warning, so the job may have survived it.")
-_SIGNALS = {"HUP": 1, "INT": 2, "ILL": 4, "ABRT": 6, "BUS": 7, "FPE": 8, "KILL": 9, "USR1": 10}
-_SIGNALS |= {"SEGV": 11, "USR2": 12, "TERM": 15, "XCPU": 24, "XFSZ": 25}
 
 
 def scan(case: Case, job: Job, lines: Sequence[Line]) -> list[Candidate]:
@@ -169,10 +167,9 @@ def _finding(case: Case, job: Job, hit: Hit, hits: Sequence[Hit]) -> Candidate |
         teardown=signature.teardown or hit.line.text.rstrip().endswith("Terminated"),
         culprit=_culprit(job, values, signature.culprit),
     )
-    if hit.basis is Basis.WARNING and signature.basis is not Basis.WARNING:
-        finding = replace(finding, doubts=(*finding.doubts, _ONLY_A_WARNING))
-    if doubt := hits[-1].doubt:
-        finding = replace(finding, doubts=(*finding.doubts, doubt))
+    only_warned = hit.basis is Basis.WARNING and signature.basis is not Basis.WARNING
+    doubts = _ONLY_A_WARNING if only_warned else None, hits[-1].doubt
+    finding = finding.adding(doubts=filter(None, doubts))
     return _by_exit(case, job, finding, hit) if signature.by_exit else finding
 
 
@@ -212,8 +209,9 @@ def _by_topic(
 ) -> Candidate:
     """A site's refusal: what its own message is about decides the cause."""
     message = refusals.message_around(lines, hit.first)
-    quoted = (quote(line, "") for line in message if line.number != hit.line.number)
-    finding = replace(finding, evidence=tuple(dict.fromkeys((*finding.evidence, *quoted))))
+    finding = finding.adding(
+        evidence=(quote(x, "") for x in message if x.number != hit.line.number)
+    )
     fact = Refused(rule=finding.rule, evidence=(), messages=tuple(x.text for x in message))
     (by_topic,) = refusals.refused(case, job, fact)
     if by_topic.cause is refusals.SITE_RULE:
@@ -224,7 +222,7 @@ def _by_topic(
 def _by_exit(case: Case, job: Job, finding: Candidate, hit: Hit) -> Candidate | None:
     """The groups `code` and `signal` decide. The signature's own words are for a plain code."""
     code, name = units.parse_int(hit.groups.get("code")), hit.groups.get("signal", "")
-    signal = units.parse_int(name) or _SIGNALS.get(name.upper().removeprefix("SIG"))
+    signal = units.parse_int(name) or endings.signal_number(name)
     if code and -32 < code < 0 and code != -1:
         signal, code = -code, 0
     meaning = endings.explained(case, job, code, signal)

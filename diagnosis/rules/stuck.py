@@ -5,12 +5,11 @@ from dataclasses import dataclass
 
 from diagnosis.case.case import Case
 from diagnosis.case.named_logs import modified
-from diagnosis.judge.rank import ranked
 from diagnosis.logs.progress import TROUBLE
 from diagnosis.model import Basis, Candidate, Cause, Doubt, Fix, Job, Line, State, Support
-from diagnosis.rules.job_log import in_order
+from diagnosis.rules.job_log import root_in
 from diagnosis.rules.log_files import job_logs
-from diagnosis.rules.signatures import quote, read_log
+from diagnosis.rules.signatures import quote
 from diagnosis.text.clean import clean_lines
 from diagnosis.text.patterns import Pattern
 from diagnosis.text.prefixes import message
@@ -142,8 +141,9 @@ def _wait(text: str) -> tuple[str, Fix] | None:
 
 def _error(case: Case, job: Job, lines: list[Line]) -> Candidate | None:
     """One that these lines end in. After an error that it has handled, a program prints more."""
-    found = read_log(case, job, case.scheduler.log_lines(lines))
-    kept = ranked(in_order(found)).kept[:1]
-    errors = (c for c in kept if c.basis <= Basis.GENERIC and c.last_words)
-    ends_badly = bool(lines) and (lines[-1].text[:1].isspace() or TROUBLE.search(lines[-1].text))
-    return next((c for c in errors if ends_badly or lines[-1] in c.evidence), None)
+    error = root_in(case, job, case.scheduler.log_lines(lines))
+    if not (error and error.basis <= Basis.GENERIC and error.last_words):
+        return None
+    last = lines[-1]
+    ends_badly = last.text[:1].isspace() or TROUBLE.search(last.text)
+    return error if ends_badly or last in error.evidence else None

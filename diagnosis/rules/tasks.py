@@ -6,11 +6,9 @@ from dataclasses import dataclass
 
 from diagnosis.case.case import Case
 from diagnosis.case.named_logs import named_logs, path_of, relative
-from diagnosis.judge.rank import ranked
 from diagnosis.model import Capture, Job, Line, State
-from diagnosis.rules.job_log import in_order, pasted_tasks
+from diagnosis.rules.job_log import pasted_tasks, root_in
 from diagnosis.rules.log_files import job_logs
-from diagnosis.rules.signatures import read_log
 from diagnosis.text.clean import clean_lines
 from diagnosis.text.patterns import Pattern
 
@@ -105,6 +103,5 @@ def _ends(logs: Sequence[Capture]) -> list[Line]:
 
 def _said(case: Case, task: Job, lines: Sequence[Line]) -> str:
     """The error in a task's log, in words that leave the task itself out."""
-    found = read_log(case, task, case.scheduler.log_lines(lines))
-    root = ranked(in_order(found)).kept[:1]
-    return f"{root[0].rule} {root[0].summary.replace(task.label, '')}" if root else ""
+    root = root_in(case, task, case.scheduler.log_lines(lines))
+    return f"{root.rule} {root.summary.replace(task.label, '')}" if root else ""

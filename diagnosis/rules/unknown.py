@@ -1,7 +1,6 @@
 """The answer when nothing names a cause: the suspicious lines, and what to paste next."""
 
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import replace
 
 from diagnosis.case.case import Case
 from diagnosis.catalogue.hints import cause_hints, fix_for
@@ -27,7 +26,7 @@ def unknown_finding(case: Case, job: Job) -> Candidate:
         aside = (hit for hit in in_time(known, lines, job) if hit.set_aside)
         survived = [x for x in aside if x.basis is not Basis.WARNING or x.signature.stops_nothing]
     if calm := no_failure(case, job, lines, {hit.line.number for hit in (*harmless, *survived)}):
-        return replace(calm, detail=" ".join(filter(None, (calm.detail, *details))))
+        return calm.adding(" ".join(details))
     shown = suspicious(lines, {hit.line.number for hit in harmless})
     if shown:
         details.insert(0, "The lines below are the most suspicious, but none settles it.")

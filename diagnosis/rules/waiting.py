@@ -17,9 +17,7 @@ _VAGUE = (
     Cause.REQUEST_RESOURCES,
 )
 _BLOCKED = (Cause.QUEUE_NODES_DOWN, Cause.QUEUE_MAINTENANCE, Cause.QUEUE_RESERVED)
-# Waits that other hosts would end.
-_FOR_ROOM = (
-    *_BLOCKED,
+BUSY = (
     Cause.QUEUE_RESOURCES,
     Cause.QUEUE_CPUS,
     Cause.QUEUE_MEMORY,
@@ -30,7 +28,7 @@ _FOR_ROOM = (
 
 def waiting(case: Case, job: Job, fact: Waiting) -> Iterator[Candidate]:
     found = list(_weighed(case, job, fact))
-    if found and fact.about_hosts and found[0].cause in _FOR_ROOM:
+    if found and fact.about_hosts and found[0].cause in (*BUSY, *_BLOCKED):
         first = found[0]
         if move := sooner.move(case, job):
             stay, *others = first.fixes or [Fix(first.cause.fix)]

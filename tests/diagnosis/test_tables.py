@@ -9,6 +9,7 @@ from tests.support.core import explain
 
 FILES = sorted(Path(diagnosis.__file__).parent.glob("schedulers/*/tables/*.toml"))
 ROWS = [(f.parts[-3], row) for f in FILES for row in table(f.parts[-3], f.stem).rows]
+ROWS += [("slurm", row) for row in table(None, "exits").rows]
 
 
 @pytest.mark.parametrize(("scheduler", "row"), ROWS, ids=[row.rule for _, row in ROWS])
