@@ -66,7 +66,7 @@ def _tidy(message: Message, limit: int) -> Message:
 
 def _tidy_block(block: Block, limit: int) -> Block | None:
     if isinstance(block, Paragraph):
-        spans = [_with_text(span, _clean(_text(span))) for span in block.spans if _text(span)]
+        spans = [_with_text(span, _clean(_text(span))) for span in block.spans]
         kept = tuple(span for span in spans if _text(span))
         return Paragraph(kept) if any(_text(span).strip() for span in kept) else None
     text = _clean(block.text)

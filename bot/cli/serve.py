@@ -48,17 +48,12 @@ def serve(
 
     from bot.config.file import ConfigError
     from bot.service import serve as service
-    from bot.service.logs import configure_logs
-    from bot.service.metrics import Metrics
-    from bot.service.platforms import settings_from_environment
     from bot.service.running import CannotListen
     from diagnosis.text.redact import redact
     from handlers.ports.chat import ChatError
 
     try:
-        platforms, metrics = settings_from_environment(), Metrics()
-        configure_logs(log_level, [s for each in platforms for s in each.secrets()], metrics.error)
-        asyncio.run(service.serve(settings, clusters, platforms, logs, address, metrics))
+        asyncio.run(service.serve(settings, clusters, logs, address, log_level))
     except ConfigError as error:
         usage_error(str(error))
     except (CannotListen, ChatError) as error:

@@ -4,21 +4,20 @@ import os
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, SecretStr, field_validator, model_validator
+from pydantic import AfterValidator, SecretStr, model_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
-from bot.config.section import checked_web_url
-
-
-def _secret(secret: SecretStr) -> SecretStr:
-    text = secret.get_secret_value()
-    if not (text and text.isascii() and text.isprintable()):
-        raise ValueError("it is empty, or has a line break or an odd character; copy it again")
-    return secret
-
+from bot.config.section import checked_web_url, shaped
 
 Address = Annotated[str, AfterValidator(checked_web_url)]
-Secret = Annotated[SecretStr, AfterValidator(_secret)]
+Secret = Annotated[
+    SecretStr,
+    shaped(r"[ -~]+", "it is empty, or has a line break or an odd character; copy it again"),
+]
+BotToken = Annotated[
+    Secret, shaped("xoxb-.*", "give the Bot User OAuth Token, which begins with xoxb-")
+]
+AppToken = Annotated[Secret, shaped("xapp-.*", "give an app-level token, which begins with xapp-")]
 
 
 class Environment(BaseSettings):
@@ -60,28 +59,14 @@ class Environment(BaseSettings):
 class SlackSettings(Environment):
     model_config = SettingsConfigDict(env_prefix="SLACK_")
 
-    bot_token: Secret
+    bot_token: BotToken
     # For Socket Mode.
-    app_token: Secret | None = None
+    app_token: AppToken | None = None
     # For signed HTTP, which is used when there is no app token.
     signing_secret: Secret | None = None
     api_url: Address = "https://slack.com/api"
     # Set this if people cannot choose their own address, as with single sign-on.
     vouch_for: Literal["email"] | None = None
-
-    @field_validator("bot_token")
-    @classmethod
-    def _is_bot_token(cls, token: SecretStr) -> SecretStr:
-        if not token.get_secret_value().startswith("xoxb-"):
-            raise ValueError("give the Bot User OAuth Token, which begins with xoxb-")
-        return token
-
-    @field_validator("app_token")
-    @classmethod
-    def _is_app_token(cls, token: SecretStr | None) -> SecretStr | None:
-        if token and not token.get_secret_value().startswith("xapp-"):
-            raise ValueError("give an app-level token, which begins with xapp-")
-        return token
 
     @model_validator(mode="after")
     def _can_receive_events(self) -> Self:

@@ -4,7 +4,15 @@ import re
 from pathlib import Path
 from typing import Annotated
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, HttpUrl, ValidationInfo
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    ConfigDict,
+    Field,
+    HttpUrl,
+    SecretStr,
+    ValidationInfo,
+)
 
 # With upper limits, because a date cannot be moved by any amount.
 Days = Annotated[int, Field(gt=0, le=36500)]
@@ -41,11 +49,12 @@ ExistingPath = Annotated[Path, AfterValidator(_existing_path)]
 
 
 def shaped(pattern: str, advice: str) -> AfterValidator:
-    """Checks that a text matches `pattern`. If it does not, the error gives `advice`."""
+    """Checks that a text or a secret matches `pattern`. If not, the error gives `advice`."""
 
-    def check(text: str) -> str:
+    def check(value: str | SecretStr) -> str | SecretStr:
+        text = value if isinstance(value, str) else value.get_secret_value()
         if not re.fullmatch(pattern, text):
             raise ValueError(advice)
-        return text
+        return value
 
     return AfterValidator(check)

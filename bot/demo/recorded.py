@@ -43,9 +43,9 @@ class Recording:
         return {p.key: self.inquiry.captures.get(p.key) or not_recorded(p) for p in probes}
 
 
-def load_recordings(folder: Path = RECORDINGS) -> list[Recording]:
+def load_recordings() -> list[Recording]:
     recordings = []
-    for path in sorted(folder.glob("*/*.json")):
+    for path in sorted(RECORDINGS.glob("*/*.json")):
         text = path.read_text("utf-8")
         inquiry, synthetic = bundle.loads(text), json.loads(text)["origin"] != "recorded"
         recordings.append(Recording(path.parent.name, inquiry.site.scheduler, inquiry, synthetic))

@@ -2,7 +2,7 @@
 
 import asyncio
 import signal
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from contextlib import AsyncExitStack
 
 import structlog
@@ -10,10 +10,10 @@ import structlog
 from bot.assembly import build_bot
 from bot.config.clusters import ClusterConfig
 from bot.config.file import Config
-from bot.config.platforms import Environment
 from bot.connector.cluster import Connector, connectors
+from bot.service.logs import configure_logs
 from bot.service.metrics import Metrics
-from bot.service.platforms import adapter_for
+from bot.service.platforms import adapter_for, settings_from_environment
 from bot.service.running import running
 from handlers.ports.cluster import NoAccess
 
@@ -25,11 +25,12 @@ _SIGNALS = signal.SIGTERM, signal.SIGINT
 async def serve(
     config: Config,
     configs: Mapping[str, ClusterConfig],
-    platforms: Sequence[Environment],
     logs: str | None,
     address: tuple[str, int],
-    metrics: Metrics,
+    log_level: str,
 ) -> None:
+    platforms, metrics = settings_from_environment(), Metrics()
+    configure_logs(log_level, [s for each in platforms for s in each.secrets()], metrics.error)
     async with AsyncExitStack() as stack:
         clusters = await stack.enter_async_context(connectors(configs, metrics.probe))
         for connector in clusters.values():

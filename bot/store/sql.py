@@ -32,13 +32,13 @@ _EMPTY_WAL_SECONDS = 4
 
 
 class SqlStore:
-    def __init__(self, url: str, timeout: float = 8, pause: float = 5) -> None:
+    def __init__(self, url: str, pause: float = 5) -> None:
         self._engine = make_engine(url)
         shared = self._engine.name == "postgresql"
         self._insert = postgresql.insert if shared else sqlite.insert
         # The store has its own threads, so that a long diagnosis cannot delay accepting a question.
         self._threads = ThreadPoolExecutor(POSTGRESQL_CONNECTIONS if shared else 1, "store")
-        self._timeout, self._pause = timeout, pause
+        self._pause = pause
         self._migrated = False
         self._retry_at = 0.0
         self._emptied_at = 0.0
@@ -91,11 +91,11 @@ class SqlStore:
     async def _changes(self, statement: sa.Executable) -> bool:
         return await self._run(lambda db: db.execute(statement).rowcount > 0)
 
-    async def _run(self, work: Callable[[sa.Connection], T], timeout: float | None = None) -> T:
+    async def _run(self, work: Callable[[sa.Connection], T], timeout: float = 8) -> T:
         self._fail_if_paused()
         running = asyncio.get_running_loop().run_in_executor(self._threads, self._transact, work)
         try:
-            result = await asyncio.wait_for(running, timeout or self._timeout)
+            result = await asyncio.wait_for(running, timeout)
         except (SQLAlchemyError, CommandError, OSError) as error:
             said = str(getattr(error, "orig", error)).partition("\n")[0] or "no answer in time"
             if not self._trouble:
