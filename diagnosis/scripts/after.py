@@ -55,6 +55,7 @@ def with_script(case: Case, job: Job, found: Sequence[Candidate], verdict: Verdi
     # A job that "succeeded" by leaving its work behind did not, but nothing shows what was lost.
     unseen = symptom.cause is Cause.OK_COMPLETED
     said = symptom.summary.replace("; nothing here says why", "")
+    doubts = [Doubt(text) for text in (doubt, _assumed(case, script)) if text]
     root = replace(
         symptom,
         cause=Cause.KILLED_SIGNAL if unseen else symptom.cause,
@@ -64,7 +65,7 @@ def with_script(case: Case, job: Job, found: Sequence[Candidate], verdict: Verdi
         detail=sentences(mistake.detail, said),
         evidence=(*mistake.evidence[:4], *symptom.evidence),
         fixes=_then_submit(mistake, behind) + (_otherwise(symptom) if guessed else ()),
-        doubts=(*symptom.doubts, *map(Doubt, filter(None, (doubt, _assumed(case, script))))),
+        doubts=(*symptom.doubts, *doubts),
     )
     if symptom.cause in _VAGUE:
         root = replace(root, cause=mistake.cause, basis=mistake.basis, support=Support.ASSUMPTION)
