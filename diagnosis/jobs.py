@@ -11,7 +11,7 @@ from diagnosis.judge.verdict import Verdict, judge
 from diagnosis.model import Candidate, Cause, Finding, Job, Ruling, State
 from diagnosis.model.ranges import join
 from diagnosis.rules import endings, placement, stuck, waiting
-from diagnosis.rules.facts import from_facts
+from diagnosis.rules.facts import from_fact
 from diagnosis.rules.job_log import log_findings
 from diagnosis.rules.tasks import Group, by_log
 from diagnosis.rules.unknown import unknown_finding
@@ -39,9 +39,9 @@ def diagnose_job(case: Case, job: Job) -> Verdict:
     with case.guard("the logs that its script names"):
         job = with_log_paths(case, job) if case.inquiry.deep and not job.state.waiting else job
     found: list[Candidate] = []
-    for rule in (from_facts, *case.scheduler.rules, log_findings, stuck.rule, endings.rule):
+    for rule in (*case.scheduler.rules, log_findings, stuck.rule, endings.rule):
         with case.guard(f"the rule {rule.__module__.rpartition('.')[2]}.{rule.__name__}"):
-            found.extend(rule(case, job))
+            found.extend(each for fact in rule(case, job) for each in from_fact(case, job, fact))
     found = crash_before_limit(found)
     verdict = judge(found)
     if not verdict.findings:

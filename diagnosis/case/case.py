@@ -11,15 +11,13 @@ from diagnosis.case.inquiry import Inquiry
 from diagnosis.case.probes import LogProbe, ProbeSpec
 from diagnosis.case.syntax import Syntax
 from diagnosis.catalogue.index import Catalogue
-from diagnosis.model import Candidate, Capture, Inventory, Job, Line, Queue, State
+from diagnosis.model import Capture, Inventory, Job, Line, Queue, State
 from diagnosis.model.activity import Activity
 from diagnosis.model.cluster import Allocation
 from diagnosis.model.facts import AnyFact
 from diagnosis.text.patterns import Pattern
 
-Rule = Callable[["Case", Job], Iterable[Candidate]]
-
-FactReader = Callable[["Case", Job], Iterable[AnyFact]]
+Rule = Callable[["Case", Job], Iterable[AnyFact]]
 
 # Runs a probe, by its name and values, and gives its output: "" if it failed.
 RunProbe = Callable[[str, dict[str, str]], str]
@@ -101,8 +99,7 @@ class Scheduler:
     no_history: ClassVar[Pattern | None] = None
     # The first line of each event in its log of events, with the group `job`.
     event_log: ClassVar[Pattern | None] = None
-    # What its record says, for the shared rules; and the rules that no other scheduler could use.
-    facts: ClassVar[tuple[FactReader, ...]] = ()
+    # They yield facts for the shared rules, and candidates for what only this scheduler has.
     rules: ClassVar[tuple[Rule, ...]] = ()
     syntax: ClassVar[Syntax] = Syntax()
     # Its words for shared ideas, where they differ: "queue", "host".

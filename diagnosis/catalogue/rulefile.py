@@ -43,27 +43,21 @@ def read_rules(
         readers = dict.fromkeys(("signature", "wording", "program"), _list(_is(dict)))
         document = _table(tomllib.loads(text), {**readers, "disable": _texts})
         given = {"origin": origin, "scheduler": scheduler, "from_site": from_site}
-        signatures = tuple(
-            _at(str(entry.get("id", f"signature {at}")), lambda e: _signature(e, given), entry)
-            for at, entry in enumerate(document.get("signature", ()), 1)
-        )
-        wordings = tuple(
-            _at(f"wording {at}", lambda e: _wording(e, origin), entry)
-            for at, entry in enumerate(document.get("wording", ()), 1)
-        )
-        programs = tuple(
-            _at(
-                str(entry.get("id", f"program {at}")),
-                lambda e: _program(e, origin, from_site),
-                entry,
-            )
-            for at, entry in enumerate(document.get("program", ()), 1)
+
+        def each(kind: str, read: Callable[[Mapping[str, Any]], T]) -> tuple[T, ...]:
+            entries = enumerate(document.get(kind, ()), 1)
+            return tuple(_at(str(e.get("id", f"{kind} {at}")), read, e) for at, e in entries)
+
+        return RuleFile(
+            each("signature", lambda entry: _signature(entry, given)),
+            each("wording", lambda entry: _wording(entry, origin)),
+            each("program", lambda entry: _program(entry, origin, from_site)),
+            document.get("disable", ()),
         )
     except tomllib.TOMLDecodeError as error:
         raise RuleError(f"{origin}: not valid TOML: {error}") from error
     except ValueError as error:
         raise RuleError(f"{origin}: {error}") from error
-    return RuleFile(signatures, wordings, programs, document.get("disable", ()))
 
 
 def pattern_sources(text: str) -> tuple[str, ...]:

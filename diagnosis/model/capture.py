@@ -110,9 +110,9 @@ class Capture:
         """Run a parser once, however many rounds and questions share this capture."""
         return self._once(parser, lambda: parser(self.lines))
 
-    def read(self, reader: Callable[[Self], T]) -> T:
+    def read(self, reader: Callable[..., T], *arguments: object) -> T:
         """As `parse`, for output that is too long to make a `Line` of every line."""
-        return self._once(reader, lambda: reader(self))
+        return self._once((reader, *arguments), lambda: reader(self, *arguments))
 
     def _once(self, key: object, work: Callable[[], T]) -> T:
         if key not in self._parsed:

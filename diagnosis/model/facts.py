@@ -124,15 +124,6 @@ class Killed(Fact):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Refused(Fact):
-    """A site's submission filter said this, in its own words."""
-
-    messages: tuple[str, ...]
-    # Whether the submit command's own last line confirms that the job was refused.
-    confirmed: bool = True
-
-
-@dataclass(frozen=True, kw_only=True)
 class Waiting:
     """A pending job, with the reason that the scheduler states, if it states one."""
 

@@ -3,18 +3,22 @@
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import accumulate, chain
 from typing import Any, TypeVar, overload
 
 T = TypeVar("T")
 
 
+@dataclass(frozen=True)
 class Joined(Sequence[T]):
     """Several sequences as one, without copying them."""
 
-    def __init__(self, parts: Iterable[Sequence[T]]) -> None:
-        self.parts = tuple(part for part in parts if part)
-        self._ends = tuple(accumulate(map(len, self.parts)))
+    parts: tuple[Sequence[T], ...]
+
+    @cached_property
+    def _ends(self) -> tuple[int, ...]:
+        return tuple(accumulate(map(len, self.parts)))
 
     def __len__(self) -> int:
         return self._ends[-1] if self._ends else 0
@@ -35,15 +39,6 @@ class Joined(Sequence[T]):
 
     def __contains__(self, item: object) -> bool:
         return any(item in part for part in self.parts)
-
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, Joined) and self.parts == other.parts
-
-    def __hash__(self) -> int:
-        return hash(self.parts)
-
-    def __repr__(self) -> str:
-        return f"Joined({self.parts!r})"
 
 
 @dataclass(frozen=True)
@@ -78,7 +73,7 @@ def join(sequences: Iterable[Sequence[T]]) -> Sequence[T]:
     """Short sequences are joined into a tuple; long ranges stay ranges."""
     parts = [p for s in sequences for p in (s.parts if isinstance(s, Joined) else (s,))]
     spelt_out = all(isinstance(part, tuple) or len(part) <= 8 for part in parts)
-    return tuple(chain.from_iterable(parts)) if spelt_out else Joined(parts)
+    return tuple(chain.from_iterable(parts)) if spelt_out else Joined(tuple(filter(None, parts)))
 
 
 def runs(indices: Sequence[int]) -> list[range]:

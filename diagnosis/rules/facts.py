@@ -1,11 +1,11 @@
 """Hands each fact that a scheduler supplies to the shared rule for its kind."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from typing import Any
 
 from diagnosis.case.case import Case
 from diagnosis.model import Candidate, Job, facts
-from diagnosis.rules import dependencies, holds, overuse, refusals, stops, waiting
+from diagnosis.rules import dependencies, holds, overuse, stops, waiting
 
 _RULES: dict[type, Callable[[Case, Job, Any], Iterable[Candidate]]] = {
     facts.Held: holds.held,
@@ -16,16 +16,8 @@ _RULES: dict[type, Callable[[Case, Job, Any], Iterable[Candidate]]] = {
     facts.HostLost: stops.host_lost,
     facts.OverLimit: overuse.over_limit,
     facts.Killed: overuse.killed,
-    facts.Refused: refusals.refused,
     facts.Waiting: waiting.waiting,
 }
-
-
-def from_facts(case: Case, job: Job) -> Iterator[Candidate]:
-    for read in case.scheduler.facts:
-        with case.guard(f"the facts {read.__module__.rpartition('.')[2]}.{read.__name__}"):
-            for fact in read(case, job):
-                yield from from_fact(case, job, fact)
 
 
 def from_fact(case: Case, job: Job, fact: facts.AnyFact) -> list[Candidate]:

@@ -1,12 +1,10 @@
 """What a site's submission filter objects to. Sites word it freely, so this goes by the topic."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from itertools import takewhile
 
-from diagnosis.case.case import Case
 from diagnosis.catalogue.tables import Row, table
-from diagnosis.model import Candidate, Cause, Fix, Job, Line, Support
-from diagnosis.model.facts import Refused
+from diagnosis.model import Candidate, Cause, Fix, Line, Support
 from diagnosis.report.finish import shorten
 from diagnosis.text.patterns import Pattern
 from diagnosis.text.sections import is_prompt
@@ -26,17 +24,21 @@ _BESIDE_THE_POINT = Pattern(
 )
 
 
-def refused(case: Case, job: Job, fact: Refused) -> Iterator[Candidate]:
-    messages = list(dict.fromkeys(message.strip() for message in fact.messages))
+def refused(
+    rule: str, said: Iterable[str], evidence: Iterable[Line], confirmed: bool = True
+) -> Candidate:
+    """`confirmed`: the submit command's own last line says that the job was refused."""
+    messages = list(dict.fromkeys(message.strip() for message in said))
     cause, telling = first_topic(messages) or (SITE_RULE, " ".join(messages))
     # That the site's rule refused it is certain. What the rule is about is read from keywords.
-    sure = fact.confirmed and cause is SITE_RULE and not _OF_A_REQUEST.search(telling)
+    sure = confirmed and cause is SITE_RULE and not _OF_A_REQUEST.search(telling)
     fix = Fix("Change the request as that message says, and submit it again.")
-    yield Candidate(
+    return Candidate(
         cause,
-        fact.rule,
+        rule,
         f'The site\'s submission filter refused the job: "{shorten(telling, 220)}"',
         Support.MESSAGE if sure else Support.KEYWORD,
+        evidence=tuple(dict.fromkeys(evidence)),
         fixes=(fix,) if cause is SITE_RULE else (fix, Fix(cause.fix)),
     )
 

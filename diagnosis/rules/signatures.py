@@ -17,7 +17,6 @@ from diagnosis.logs.submissions import unaccepted
 from diagnosis.logs.suspects import FAILING, STATED
 from diagnosis.model import Basis, Candidate, Cause, Doubt, Job, Line, State, Support
 from diagnosis.model.capture import CUT
-from diagnosis.model.facts import Refused
 from diagnosis.rules import endings, refusals
 from diagnosis.rules.error_details import with_details
 from diagnosis.rules.fixes import fixes
@@ -69,7 +68,7 @@ def read_log(case: Case, job: Job, lines: Sequence[Line]) -> list[Candidate]:
             elif finding := _finding(case, job, hit, hits):
                 finding = with_details(finding, hit, lines, job.label)
                 if hit.signature.by_topic:
-                    finding = _by_topic(case, job, finding, lines, hits[0])
+                    finding = _by_topic(finding, lines, hits[0])
                 found.append(finding)
                 why = f"{hit.signature.id} matches the same message more exactly"
                 beaten += (_loser(job, hit, other, why) for other in hit.beaten)
@@ -86,10 +85,10 @@ def _refusal(case: Case, job: Job, lines: Sequence[Line]) -> list[Candidate]:
     complains = any(words.search(text) for words in (FAILING, STATED))
     if not (refusals.first_topic(messages) or (complains and _OF_SUBMITTING.search(text))):
         return []
-    fact = Refused(rule="log.refusal", evidence=(), messages=messages)
-    (refused,) = refusals.refused(case, job, fact)
-    evidence = tuple(quote(line, "") for line in answer[:MOST_QUOTES])
-    return [replace(refused, support=Support.KEYWORD, basis=Basis.GENERIC, evidence=evidence)]
+    refused = refusals.refused(
+        "log.refusal", messages, (quote(x, "") for x in answer[:MOST_QUOTES])
+    )
+    return [replace(refused, support=Support.KEYWORD, basis=Basis.GENERIC)]
 
 
 def recognised(case: Case, lines: tuple[Line, ...]) -> list[Hit]:
@@ -204,19 +203,16 @@ def _evidence(hit: Hit, hits: Sequence[Hit]) -> tuple[Line, ...]:
     return first, *(quote(line, "") for line in hit.context), *others
 
 
-def _by_topic(
-    case: Case, job: Job, finding: Candidate, lines: Sequence[Line], hit: Hit
-) -> Candidate:
+def _by_topic(finding: Candidate, lines: Sequence[Line], hit: Hit) -> Candidate:
     """A site's refusal: what its own message is about decides the cause."""
     message = refusals.message_around(lines, hit.first)
     finding = finding.adding(
         evidence=(quote(x, "") for x in message if x.number != hit.line.number)
     )
-    fact = Refused(rule=finding.rule, evidence=(), messages=tuple(x.text for x in message))
-    (by_topic,) = refusals.refused(case, job, fact)
+    by_topic = refusals.refused(finding.rule, (line.text for line in message), finding.evidence)
     if by_topic.cause is refusals.SITE_RULE:
         return finding
-    return replace(by_topic, basis=finding.basis, evidence=finding.evidence, links=finding.links)
+    return replace(by_topic, basis=finding.basis, links=finding.links)
 
 
 def _by_exit(case: Case, job: Job, finding: Candidate, hit: Hit) -> Candidate | None:

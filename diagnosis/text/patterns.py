@@ -1,9 +1,10 @@
 """Regular expressions for untrusted text: RE2, so linear time, and compiled on first use."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 from re import Match
-from typing import Any
+from typing import cast
 
 import re2
 
@@ -17,11 +18,11 @@ class Pattern:
         self.source = source
 
     @cached_property
-    def _compiled(self) -> Any:
+    def _compiled(self) -> re.Pattern[str]:
         options = re2.Options()
         options.log_errors = False
         try:
-            return re2.compile(self.source, options)
+            return cast(re.Pattern[str], re2.compile(self.source, options))
         except re2.error as error:
             raise ValueError(f"bad pattern {self.source!r}: {error}") from error
 
@@ -30,32 +31,26 @@ class Pattern:
         return frozenset(self._compiled.groupindex)
 
     def search(self, text: str) -> Match[str] | None:
-        match: Match[str] | None = self._compiled.search(text)
-        return match
+        return self._compiled.search(text)
 
     def match(self, text: str) -> Match[str] | None:
-        match: Match[str] | None = self._compiled.match(text)
-        return match
+        return self._compiled.match(text)
 
     def fullmatch(self, text: str) -> Match[str] | None:
-        match: Match[str] | None = self._compiled.fullmatch(text)
-        return match
+        return self._compiled.fullmatch(text)
 
     def finditer(self, text: str) -> Iterator[Match[str]]:
-        matches: Iterator[Match[str]] = self._compiled.finditer(text)
-        return matches
+        return self._compiled.finditer(text)
 
     def split(self, text: str) -> list[str]:
-        parts: list[str] = self._compiled.split(text)
-        return parts
+        return self._compiled.split(text)
 
     def sub(self, replacement: str | Callable[[Match[str]], str], text: str) -> str:
         if isinstance(replacement, str) and not replacement.isascii():
             # re2 reads a template as Latin-1, so this one can have no group references.
             literal = replacement
             return self.sub(lambda _: literal, text)
-        replaced: str = self._compiled.sub(replacement, text)
-        return replaced
+        return self._compiled.sub(replacement, text)
 
     def hits(self, lines: Iterable[Line]) -> Iterator[tuple[Line, Match[str]]]:
         """Each line that holds the pattern, with its first match."""

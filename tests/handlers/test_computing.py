@@ -94,7 +94,7 @@ async def test_the_deadline_covers_computing_and_the_asker_is_told(monkeypatch):
 
 async def test_a_crashed_rule_is_logged_once_with_its_traceback(monkeypatch):
     monkeypatch.setattr("diagnosis.case.captures.RAISE_FAULTS", False)
-    monkeypatch.setattr("diagnosis.schedulers.slurm.scheduler.SCHEDULER.facts", [lambda *_: 1 / 0])
+    monkeypatch.setattr("diagnosis.schedulers.slurm.scheduler.SCHEDULER.rules", [lambda *_: 1 / 0])
     cluster = MemorySlurm()
     cluster.queue(41008)
     with capture_logs() as logged:

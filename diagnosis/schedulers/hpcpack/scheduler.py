@@ -18,8 +18,7 @@ class HpcPack(Scheduler):
     probes = PROBES
     not_found = Pattern(r"(?i)specified (?:job|task or subtask) ID is not valid")
     down = Pattern(r"(?i)Could not connect to the scheduler|No connection could be made")
-    facts = (facts.waiting,)
-    rules = (ended.rule, exits.in_loose_text)
+    rules = (facts.waiting, ended.rule, exits.in_loose_text)
     syntax = HpcSyntax()
     words = {"host": "node"}  # noqa: RUF012
     # A task's output comes with its record: a key login cannot reach the shares.

@@ -25,8 +25,8 @@ class HTCondor(Scheduler):
         r"(?i)no history file|history.* (?:not (?:defined|configured)|No such file)"
     )
     event_log = Pattern(r"(?m)^\d{3} \((?P<job>\d+\.\d+)\.\d+\) +\d")
-    facts = (facts.facts,)
     rules = (
+        facts.facts,
         holds.rule,
         dag.rule,
         interrupted.rule,

@@ -184,11 +184,7 @@ def _history(case: Case, job_id: str, specs: Sequence[ProbeSpec]) -> list[JobRec
         capture = case.attempt(spec, job=job_id)
         if capture and capture.refused and spec is probes.HISTORY[-1]:
             capture = case.attempt(probes.ALL_HISTORY, job=job_id)
-        if capture is None or capture.outcome not in (
-            Outcome.OK,
-            Outcome.CUT_SHORT,
-            Outcome.FAILED,
-        ):
+        if capture is None or not (capture.usable or capture.outcome is Outcome.FAILED):
             break
         if records := capture.parse(read_history):
             return [_current(record) for record in records]

@@ -25,8 +25,10 @@ class Lsf(Scheduler):
     not_found = Pattern(r"is not found|No matching job|No job found|(?:illegal|invalid) option")
     down = Pattern(r"LSF is down|Cannot connect to LSF|daemon not responding|LIM is down")
     locate_log = logpath.locate
-    facts = (holds.holds, dependencies.depends, ending)
     rules = (
+        holds.holds,
+        dependencies.depends,
+        ending,
         waiting.waiting,
         waiting.suspended,
         ended.terminated,

@@ -23,8 +23,12 @@ class Pbs(Scheduler):
     not_found = Pattern(r"Unknown Job|Job has finished|maintain job history|(?i:usage:)")
     no_history = Pattern(r"not configured to maintain job history")
     down = Pattern(r"(?i)cannot connect to (?:default |specified )?server|Connection refused")
-    facts = (holds.holds, waiting.waiting, ending)
-    rules = (ended.lost_output,)
+    rules = (
+        holds.holds,
+        waiting.waiting,
+        ending,
+        ended.lost_output,
+    )
     syntax = PbsSyntax()
     words = {"host": "node", "task": "subjob"}  # noqa: RUF012
     locate_log = logpath.locate

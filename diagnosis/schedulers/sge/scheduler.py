@@ -21,8 +21,16 @@ class GridEngine(Scheduler):
     down = Pattern(
         r"commlib error|unable to (?:contact|send message to) qmaster|failed receiving gdi"
     )
-    facts = (holds.error_state, holds.holds, holds.suspension, waiting.waiting, ending)
-    rules = (ended.stuck_deleting, ended.on_a_lost_host, ended.ending)
+    rules = (
+        holds.error_state,
+        holds.holds,
+        holds.suspension,
+        waiting.waiting,
+        ending,
+        ended.stuck_deleting,
+        ended.on_a_lost_host,
+        ended.ending,
+    )
     syntax = GridEngineSyntax()
     locate_log = logpath.locate
 

@@ -18,6 +18,7 @@ from diagnosis.scripts.source import script_of
 from diagnosis.text.patterns import Pattern
 from diagnosis.text.table import Record
 
+_Parser = Callable[[Sequence[Line]], list[Record]]
 _NO_ACCOUNTING = "accounting storage is disabled"
 NOT_FOUND = Pattern(r"Invalid job id|Job \S+ not found")
 _IDS_AT_ONCE = 300
@@ -114,7 +115,7 @@ def contested_queues(case: Case) -> frozenset[str] | None:
 
 def earlier_runs(case: Case, job: Job) -> list[Job]:
     capture = _accounting(case, probes.EARLIER_RUNS, user=job.owner, name=job.name)
-    runs = capture.read(_Newest(steps.recorded_jobs, _MOST_ROWS * 3, case.zone)) if capture else []
+    runs = capture.read(_newest, steps.recorded_jobs, _MOST_ROWS * 3, case.zone) if capture else []
     return [run for run in runs if run.state.ended and run.id != job.id]
 
 
@@ -145,30 +146,21 @@ def _window(case: Case, job: Job, rounded: int) -> dict[str, str]:
 
 def _around(case: Case, spec: ProbeSpec, values: dict[str, str]) -> list[Job]:
     capture = _accounting(case, spec, **values)
-    return capture.read(bulk.Outlines(probes.AROUND_COLUMNS, case.zone)) if capture else []
+    return capture.read(bulk.outlines, probes.AROUND_COLUMNS, case.zone) if capture else []
 
 
-@dataclass(frozen=True)
-class _Newest:
-    parser: Callable[[Sequence[Line]], list[Record]]
-    most: int
-    zone: tzinfo
-
-    def __call__(self, capture: Capture) -> list[Job]:
-        return [to_job(r, self.zone) for r in self.parser(bulk.newest(capture, self.most))]
+def _newest(capture: Capture, parser: _Parser, most: int, zone: tzinfo) -> list[Job]:
+    return [to_job(record, zone) for record in parser(bulk.newest(capture, most))]
 
 
 def _listing(
-    case: Case,
-    capture: Capture | None,
-    columns: tuple[str, ...],
-    parser: Callable[[Sequence[Line]], list[Record]],
+    case: Case, capture: Capture | None, columns: Sequence[str], parser: _Parser
 ) -> list[Job]:
     """The last rows in full, and those before them in outline."""
     if capture is None:
         return []
-    older = capture.read(bulk.Outlines(columns, case.zone, but_last=_MOST_ROWS))
-    return older + capture.read(_Newest(parser, _MOST_ROWS, case.zone))
+    older = capture.read(bulk.outlines, columns, case.zone, _MOST_ROWS)
+    return older + capture.read(_newest, parser, _MOST_ROWS, case.zone)
 
 
 def pasted_jobs(case: Case) -> list[Job]:

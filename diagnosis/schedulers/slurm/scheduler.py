@@ -28,8 +28,16 @@ class Slurm(Scheduler):
         r"Unable to contact slurm controller|Socket timed out|Zero Bytes were transmitted"
         r"|Connection refused|Problem talking to the database|in standby mode"
     )
-    facts = (waiting.waiting, dependencies.depends, stops.memory, stops.ending, stops.last_run)
-    rules = (refusals.refused, ended.by_state, ended.failed)
+    rules = (
+        waiting.waiting,
+        dependencies.depends,
+        stops.memory,
+        stops.ending,
+        stops.last_run,
+        refusals.refused,
+        ended.by_state,
+        ended.failed,
+    )
     syntax = SlurmSyntax()
     words: ClassVar = {"queue": "partition", "host": "node"}
     locate_log = logpath.locate

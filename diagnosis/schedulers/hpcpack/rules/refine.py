@@ -5,9 +5,10 @@ from dataclasses import replace
 
 from diagnosis.case.case import Case
 from diagnosis.model import Basis, Candidate, Cause, Fix, Support
-from diagnosis.model.facts import Actor, AnyFact, Cancelled, HostLost, OverLimit, Preempted, Refused
+from diagnosis.model.facts import Actor, AnyFact, Cancelled, HostLost, OverLimit, Preempted
 from diagnosis.resources import sizing
 from diagnosis.rules.facts import from_fact
+from diagnosis.rules.refusals import refused
 from diagnosis.schedulers.hpcpack import lookup
 from diagnosis.schedulers.hpcpack.job import Work
 from diagnosis.schedulers.hpcpack.messages import node_of, tags_of
@@ -35,7 +36,7 @@ def refined(case: Case, finding: Candidate, work: Work, alike: Sequence[Work] = 
         case Cause.KILLED_PREEMPTED if stated:
             fact = Preempted(rule=rule, evidence=evidence)
         case Cause.REQUEST_SITE_RULE if stated and work.message:
-            fact = Refused(rule=rule, evidence=evidence, messages=(work.message,))
+            return refused(rule, [work.message], evidence)
         case Cause.SYSTEM_NODE_FAILURE:
             fact = HostLost(rule=rule, evidence=evidence, host=node_of(work)) if stated else fact
             return _lost_node(case, from_fact(case, work, fact)[0], work)

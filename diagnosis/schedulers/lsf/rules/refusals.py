@@ -6,11 +6,9 @@ from dataclasses import replace
 from diagnosis.case.case import Case
 from diagnosis.catalogue.tables import table
 from diagnosis.model import Basis, Candidate, Fix, Job, Line, State, Support
-from diagnosis.model.facts import Refused
 from diagnosis.report.finish import shorten
 from diagnosis.resources.offers import hosts_for
 from diagnosis.rules import refusals
-from diagnosis.rules.facts import from_fact
 from diagnosis.rules.placement import nearest_name
 from diagnosis.rules.rows import from_row, from_state
 from diagnosis.rules.signatures import scan
@@ -39,9 +37,9 @@ def refused(case: Case, job: Job) -> Iterator[Candidate]:
     message = _message(lines[max(0, end - _MOST_LINES) : end])
     if "Jobnotsubmitted" not in hits[-1][0] and not Squashed(message).search(_BY_FILTER):
         # In other letters than LSF's, it is a wrapper's banner, and its reasons follow it.
-        yield from _by_filter(case, job, _message(lines[end : end + _MOST_LINES]))
+        yield _by_filter(case, job, _message(lines[end : end + _MOST_LINES]))
     elif Squashed(message).search(_BY_FILTER):
-        yield from _by_filter(case, job, message)
+        yield _by_filter(case, job, message)
     else:
         yield from _by_lsf(case, job, message)
 
@@ -82,11 +80,11 @@ def _with_nearest_name(case: Case, found: Candidate, message: str) -> Candidate:
     return found.leading_with(fixes=[fix])
 
 
-def _by_filter(case: Case, job: Job, message: Sequence[Line]) -> list[Candidate]:
+def _by_filter(case: Case, job: Job, message: Sequence[Line]) -> Candidate:
     words, evidence = _own_words(message)
     if words:
-        return from_fact(case, job, Refused(rule="lsf.esub", evidence=evidence, messages=(words,)))
-    return [from_state(case, job, "refused in silence", *evidence)]
+        return refusals.refused("lsf.esub", [words], evidence)
+    return from_state(case, job, "refused in silence", *evidence)
 
 
 def _own_words(message: Sequence[Line]) -> tuple[str, tuple[Line, ...]]:

@@ -99,44 +99,37 @@ def newest(capture: Capture, most: int) -> list[Line]:
     return [capture.line(number, text) for number, text in enumerate(texts[start:], start + 1)]
 
 
-@dataclass(frozen=True)
-class Outlines:
-    """A parser of rows in these columns. It gives who ran what, where, when and how it ended."""
-
-    columns: tuple[str, ...]
-    zone: tzinfo
-    # The last rows to leave to a fuller parser.
-    but_last: int = 0
-
-    def __call__(self, capture: Capture) -> list[Job]:
-        texts = _texts(capture)
-        return list(self._jobs(texts[: max(0, len(texts) - self.but_last)]))
-
-    def _jobs(self, texts: Sequence[str]) -> Iterator[Job]:
-        names = [rows.field_name(column) for column in self.columns]
-        for text in texts:
-            cells = text.split("|", len(names))
-            if len(cells) < len(names) or not JOB_ID.fullmatch(cells[0]) or "." in cells[0]:
-                continue
-            get = dict(zip(names, cells, strict=False)).get
-            how = _ending(get("jobstate", ""), get("reason", ""), get("exitcode", ""), self.zone)
-            identity = f"{cells[0].partition('%')[0]}]" if "%" in cells[0] else cells[0]
-            array, _, tasks = identity.partition("_")
-            yield Job(
-                identity,
-                how.state,
-                name=_shared(get("jobname")),
-                owner=_shared(get("userid")),
-                queue=_shared(get("partition")),
-                reason=how.reason,
-                exit_code=how.exit_code,
-                signal=how.signal,
-                submitted=values.moment(get("submittime"), self.zone),
-                ended=values.moment(get("endtime"), self.zone) if how.state.ended else None,
-                hosts=() if how.state is State.PENDING else _hosts(get("nodelist", "")),
-                array_id=array if tasks else None,
-                array_tasks=values.indices(tasks) if tasks else (),
-            )
+def outlines(
+    capture: Capture, columns: Sequence[str], zone: tzinfo, but_last: int = 0
+) -> list[Job]:
+    """Who ran what, where, when and how it ended. The last rows may be left to a fuller parser."""
+    names = [rows.field_name(column) for column in columns]
+    texts, jobs = _texts(capture), []
+    for text in texts[: max(0, len(texts) - but_last)]:
+        cells = text.split("|", len(names))
+        if len(cells) < len(names) or not JOB_ID.fullmatch(cells[0]) or "." in cells[0]:
+            continue
+        get = dict(zip(names, cells, strict=False)).get
+        how = _ending(get("jobstate", ""), get("reason", ""), get("exitcode", ""), zone)
+        identity = f"{cells[0].partition('%')[0]}]" if "%" in cells[0] else cells[0]
+        array, _, tasks = identity.partition("_")
+        job = Job(
+            identity,
+            how.state,
+            name=_shared(get("jobname")),
+            owner=_shared(get("userid")),
+            queue=_shared(get("partition")),
+            reason=how.reason,
+            exit_code=how.exit_code,
+            signal=how.signal,
+            submitted=values.moment(get("submittime"), zone),
+            ended=values.moment(get("endtime"), zone) if how.state.ended else None,
+            hosts=() if how.state is State.PENDING else _hosts(get("nodelist", "")),
+            array_id=array if tasks else None,
+            array_tasks=values.indices(tasks) if tasks else (),
+        )
+        jobs.append(job)
+    return jobs
 
 
 @lru_cache(1024)

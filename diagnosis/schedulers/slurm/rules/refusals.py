@@ -9,9 +9,7 @@ from dataclasses import replace
 
 from diagnosis.case.case import Case
 from diagnosis.model import Basis, Candidate, Cause, Job, Line
-from diagnosis.model.facts import Refused
-from diagnosis.rules.facts import from_fact
-from diagnosis.rules.refusals import first_topic
+from diagnosis.rules import refusals
 from diagnosis.rules.signatures import scan
 from diagnosis.schedulers.slurm.facts import limits
 from diagnosis.schedulers.slurm.parsers.reasons import limit_named
@@ -40,8 +38,8 @@ def refused(case: Case, job: Job) -> Iterator[Candidate]:
         if name := limit_named(text):
             yield replace(limits.by_name(name, job.label, refused=True), evidence=(line, *last))
             return
-    own = {entry.id for entry in case.catalogue.entries if entry.scheduler == "slurm"}
-    known = [f for f in scan(case, job, [line for line, _ in said]) if f.rule in own]
+    found_in = scan(case, job, [line for line, _ in said])
+    known = [f for f in found_in if case.speaker(f.rule) == "slurm"]
     specific = [f for f in known if f.basis <= Basis.FATAL]
     # In a flattened paste one line holds several messages, of which only some may be Slurm's own.
     alone = len(last) != 1 or len(_messages(last[0])) == 1 or bool(specific)
@@ -54,15 +52,15 @@ def refused(case: Case, job: Job) -> Iterator[Candidate]:
         and _is_sites(line, text, last)
     ]
     if from_site:
-        found = _site_rule(case, job, from_site, last)
+        found = _site_rule(from_site, last)
         # A filter may return any error code, and Slurm then prints that code's usual message.
         demands = any(_demands(case, job, *message) for message in from_site)
         if specific and found.cause is Cause.REQUEST_SITE_RULE and not demands:
             found = specific[0].adding(evidence=found.evidence[:4])
         yield found
     elif not specific:
-        refusals = (f for f in known[:1] if f.cause.startswith("request."))
-        yield from (replace(f, basis=Basis.VERDICT) for f in refusals)
+        requests = (f for f in known[:1] if f.cause.startswith("request."))
+        yield from (replace(f, basis=Basis.VERDICT) for f in requests)
 
 
 def _messages(line: Line) -> list[str]:
@@ -90,14 +88,8 @@ def _is_sites(line: Line, text: str, last: Sequence[Line]) -> bool:
     return "sbatch: " in usual_name(line.text)
 
 
-def _site_rule(
-    case: Case, job: Job, said: Sequence[tuple[Line, str]], last: Sequence[Line]
-) -> Candidate:
-    messages = tuple(text for _, text in said)
-    _, telling = first_topic(messages) or (None, "")
+def _site_rule(said: Sequence[tuple[Line, str]], last: Sequence[Line]) -> Candidate:
+    messages = [text for _, text in said]
+    _, telling = refusals.first_topic(messages) or (None, "")
     lines = sorted((line for line, _ in said), key=lambda line: telling not in line.text)
-    evidence = (*lines[:5], *last)
-    fact = Refused(
-        rule="slurm.site_filter", evidence=evidence, messages=messages, confirmed=bool(last)
-    )
-    return from_fact(case, job, fact)[0]
+    return refusals.refused("slurm.site_filter", messages, (*lines[:5], *last), bool(last))
