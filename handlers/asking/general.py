@@ -68,18 +68,15 @@ async def _card(context: Context, intent: Intent, text: str, names: Sequence[str
 async def follow_thread(context: Context, material: Material) -> None:
     """Records a reply that was posted, so that the next question in its thread needs no mention."""
     if _is_posted(context):
-        with context.app.despite_store():
-            record = replace(remember.new_record(context, material), wants_more=False)
-            await context.app.store.add(record)
+        await context.app.try_add(replace(remember.new_record(context, material), wants_more=False))
 
 
-async def not_a_job(context: Context, material: Material, *, wants_a_person: bool) -> None:
+async def not_a_job(context: Context, material: Material, *, wants_a_person: bool = False) -> None:
     """Says so, and keeps the question for Ask on-call."""
     app, inside = context.app, not context.viewer.barred and context.room is not Room.OUTSIDE
     posted = _is_posted(context)
     record = replace(remember.new_record(context, material, posted=posted), cause=NOT_A_JOB)
-    with app.despite_store():
-        await app.store.add(record)
+    await app.try_add(record)
     card = person_card(context, record)
     if not wants_a_person:
         trouble = await known_trouble.blocks(app, app.clusters) if inside else []

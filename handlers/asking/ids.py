@@ -53,6 +53,14 @@ class Ids:
     # Whether the text holds nothing else.
     alone: bool = False
 
+    @property
+    def best(self) -> tuple[str, ...]:
+        return self.sure or self.likely
+
+    @property
+    def all(self) -> tuple[str, ...]:
+        return *self.sure, *self.likely
+
 
 def find_ids(text: str, clusters: Collection[str]) -> Ids:
     text = text.replace("\xa0", " ").strip()

@@ -3,17 +3,18 @@
 import asyncio
 from collections.abc import Sequence
 from contextlib import nullcontext
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Self
 
 from diagnosis.engine import problems
 from diagnosis.engine.paste import Refused
-from diagnosis.model import Line, Report
+from diagnosis.model import Cause, Line, Report
 from diagnosis.report.finish import shorten
 from diagnosis.report.pictures import ENDINGS, is_picture, picture_source
 from handlers.asking.ids import Ids, find_ids, id_in_file_name, is_talk
 from handlers.core.context import Context
 from handlers.lookups.computing import own_turn
-from handlers.lookups.lookup import LARGE
+from handlers.lookups.lookup import LARGE, Answer
 from handlers.ports.chat import Attachment, ChatError, Post
 
 MOST_FILES = 5
@@ -41,6 +42,28 @@ class Material:
     text: str = ""
     # Sentences to put before the answer: how the job was chosen, or how it compares.
     remarks: tuple[str, ...] = ()
+    # The answer from `lines` alone, if `read_question` made this.
+    pasted: Answer | None = None
+
+    @property
+    def is_telling(self) -> bool:
+        """Whether the text itself shows a cause or a job's record."""
+        pasted = self.pasted
+        return bool(pasted and (pasted.cause != Cause.UNKNOWN or pasted.report.job))
+
+    @property
+    def says_enough(self) -> bool:
+        return bool(self.ids.best or not self.talk or self.is_telling)
+
+    def with_remark(self, remark: str | None) -> Self:
+        return replace(self, remarks=(*self.remarks, remark)) if remark else self
+
+
+async def read_question(context: Context, posts: Sequence[Post] = (), typed: str = "") -> Material:
+    """Gather the material, and diagnose its text."""
+    material = await gather(context, posts, typed)
+    pasted = await context.app.lookup.paste(material.lines) if material.lines else None
+    return replace(material, pasted=pasted)
 
 
 async def gather(context: Context, posts: Sequence[Post] = (), typed: str = "") -> Material:

@@ -8,14 +8,13 @@ from handlers.asking.listing import NO_ACCOUNT, account_names, list_jobs, listin
 from handlers.asking.material import Material
 from handlers.core.cards import prose
 from handlers.core.context import Context
-from handlers.core.visibility import Room
 from handlers.ports.message import Message, compose
 
 _MY_JOBS = Pattern(
     r"(?i)\b(?:jobs?|queue[ds]?|pending|stuck|held|runs?|array|submi\w+)\b"
     r"|^\W*(?:status|list|ls|me|mine|all|last|latest|failed)\W*$"
 )
-_WHICH_JOB = compose(
+WHICH_JOB = compose(
     "Which job do you mean?", "Give me its id, or paste the error or the end of its log."
 )
 
@@ -48,26 +47,24 @@ async def offer_jobs(context: Context, material: Material) -> None:
     """For a question without an id: the asker's likely jobs, or a request for the id."""
     if context.private or context.reply.parent:
         await my_jobs(context)
-        return
-    posted, aside = await likely_jobs(context)
-    with context.app.despite_store():
-        await context.app.store.add(remember.new_record(context, material))
-    await context.reply.say(posted)
-    if aside:
-        await context.reply.aside(aside)
+    else:
+        await ask_which(context, material, await likely_jobs(context))
 
 
-async def likely_jobs(context: Context) -> tuple[Message, Message | None]:
-    """What to post, and what to show the asker alone."""
+async def ask_which(context: Context, material: Material, jobs: Message | None) -> None:
+    """Post the request for an id, with the `jobs` to choose from where they may be shown."""
+    await context.app.try_add(remember.new_record(context, material))
+    await context.reply.say(jobs if jobs and context.posts_lookups else WHICH_JOB)
+    if jobs and not context.posts_lookups:
+        await context.reply.aside(jobs)
+
+
+async def likely_jobs(context: Context) -> Message | None:
     accounts = context.viewer.accounts_on(context.access.clusters)
     listing = await list_jobs(context, accounts)
     if not listing.groups and not listing.hidden:
-        return _WHICH_JOB, None
-    card = listing_card(context, listing, f"Is it one of these? {_you_have(accounts)}")
-    hidden = context.room is Room.OUTSIDE or (
-        context.room is Room.CHANNEL and context.app.settings.owners_only
-    )
-    return (_WHICH_JOB, card) if hidden else (card, None)
+        return None
+    return listing_card(context, listing, f"Is it one of these? {_you_have(accounts)}")
 
 
 def _you_have(accounts: Mapping[str, str]) -> str:

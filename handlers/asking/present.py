@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from contextlib import suppress
 
-from diagnosis.model import Problem, Report, State
+from diagnosis.model import Report, State
 from diagnosis.report.privacy import without_private
 from handlers.asking import remember
 from handlers.asking.material import Material
@@ -18,8 +18,6 @@ from handlers.ports.chat import ChatError
 from handlers.ports.message import Button, Message
 from handlers.store.records import Answered
 
-_NOT_ABOUT_A_JOB = (Problem.MALFORMED_ID, Problem.UNREADABLE)
-
 
 async def present_deepened(
     context: Context, first: Answer, material: Material, slot: int = 0
@@ -29,9 +27,8 @@ async def present_deepened(
     deeper = await context.access.deepen(first)
     old, new = first.report, deeper.report
     if (new.findings, new.notes) != (old.findings, old.notes):
-        await present(
-            context, deeper, material, slot, final=False, only_notes=old.findings == new.findings
-        )
+        only_notes = old.findings == new.findings
+        await present(context, deeper, material, slot, final=False, only_notes=only_notes)
 
 
 async def present(
@@ -113,7 +110,7 @@ async def _tell_owner(
 
 def _buttons(context: Context, record: Answered, answer: Answer) -> list[Button]:
     report = answer.report
-    if report.problem in _NOT_ABOUT_A_JOB:
+    if report.problem in remember.BAD_INPUT:
         return []
     in_queue = report.job and not report.job.state.ended and report.job.state is not State.UNKNOWN
     offered = {

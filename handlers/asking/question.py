@@ -5,7 +5,6 @@ from collections.abc import Awaitable, Iterable, Sequence
 from dataclasses import replace
 
 from diagnosis.engine import problems
-from diagnosis.model import Cause
 from diagnosis.text import units
 from handlers.asking import general, help_requests, intents, listing, named_jobs, own_jobs, words
 from handlers.asking.ids import Ids
@@ -14,81 +13,74 @@ from handlers.asking.material import Material
 from handlers.asking.present import present, present_deepened
 from handlers.asking.scripts import answer_script
 from handlers.core.context import Context, Refusal
-from handlers.core.visibility import Room
 from handlers.lookups.choosing import find_job, look_live
 from handlers.lookups.lookup import Answer
-from handlers.ports.message import Button, Message, compose
+from handlers.ports.message import Message, compose
 
 MOST_JOBS = 5
 
 
-async def diagnose_paste(context: Context, material: Material) -> Answer | None:
-    return await context.app.lookup.paste(material.lines) if material.lines else None
-
-
-def is_telling(pasted: Answer | None) -> bool:
-    """Whether the text itself shows a cause or a job's record."""
-    return pasted is not None and (pasted.cause != Cause.UNKNOWN or pasted.report.job is not None)
-
-
-def posts_lookups(context: Context) -> bool:
-    """Whether an answer from a cluster will certainly be public."""
-    if context.room is Room.DIRECT:
-        return not context.private
-    return (
-        context.room is Room.CHANNEL
-        and not context.private
-        and not context.app.settings.owners_only
-    )
-
-
-async def answer(context: Context, material: Material, pasted: Answer | None) -> None:
+async def answer(context: Context, material: Material) -> None:
     if await answer_script(context, material):
         return
-    ids = material.ids
-    if not (ids.sure or ids.versus) and await _answer_without_id(context, material, pasted):
+    ids, pasted = material.ids, material.pasted
+    if not (ids.sure or ids.versus) and await _answer_without_id(context, material):
         return
-    if ids.versus or ((ids.sure or ids.likely) and not is_telling(pasted)):
-        await _answer_ids(context, material, pasted)
-    elif pasted and (is_telling(pasted) or not material.talk) and not _only_talk(material, pasted):
+    if ids.versus or (ids.best and not material.is_telling):
+        await _answer_ids(context, material)
+    elif pasted and (material.is_telling or _has_output(material)):
         await _answer_paste(context, material, pasted)
     elif material.unread:
-        await present(
-            context, Answer(material.unread[0]), replace(material, unread=material.unread[1:])
-        )
-    elif pasted and (own_jobs.is_about_my_jobs(material) or _needs_a_job(material.text)):
+        first, *others = material.unread
+        await present(context, Answer(first), replace(material, unread=tuple(others)))
+    elif not pasted or own_jobs.is_about_my_jobs(material) or _needs_a_job(material.text):
         await own_jobs.offer_jobs(context, material)
-    elif pasted and _is_another_subject(material.text):
-        await general.not_a_job(context, material, wants_a_person=False)
-    elif pasted and len(typed := " ".join(line.text for line in material.lines).split()) == 1:
+    elif _is_another_subject(material.text):
+        await general.not_a_job(context, material)
+    elif len(typed := " ".join(line.text for line in material.lines).split()) == 1:
         await present(context, Answer(problems.malformed_id(typed[0])), material)
-    elif pasted:
-        await present(context, pasted, material)
     else:
-        await own_jobs.offer_jobs(context, material)
+        await present(context, pasted, material)
 
 
 def needs_no_job(text: str) -> bool:
     return intents.intent_of(text) in general.INTENTS or help_requests.is_not_about_a_job(text)
 
 
-async def _answer_without_id(context: Context, material: Material, pasted: Answer | None) -> bool:
+def is_not_about_a_job(material: Material) -> bool:
+    from_a_scheduler = material.pasted and material.pasted.report.scheduler
+    return help_requests.is_not_about_a_job(material.text) and not from_a_scheduler
+
+
+async def look_up_paste(context: Context, material: Material, pasted: Answer) -> Answer:
+    """The answer for the live job that the paste is about, or else `pasted` itself."""
+    return await look_live(
+        context.access,
+        context.clusters_here,
+        pasted,
+        named=next(iter(material.ids.sure), None),
+        default=context.default_cluster,
+        own_jobs=context.access.own_jobs,
+    )
+
+
+async def _answer_without_id(context: Context, material: Material) -> bool:
     """For a question about the cluster, a job called by its name, or no job at all."""
     text = material.text
     intent = intents.intent_of(text) if material.talk else None
-    about_a_job = is_telling(pasted) or material.ids.likely
+    about_a_job = material.is_telling or material.ids.likely
     if intent and intent in general.INTENTS and (intent is Intent.TERM or not about_a_job):
         await general.answer(context, intent, text)
         await general.follow_thread(context, material)
-    elif help_requests.is_not_about_a_job(text) and not (pasted and pasted.report.scheduler):
-        await general.not_a_job(context, material, wants_a_person=False)
+    elif is_not_about_a_job(material):
+        await general.not_a_job(context, material)
     elif about_a_job or not material.talk:
         return False
     elif intent is None and help_requests.asks_how_to(text):
-        await general.not_a_job(context, material, wants_a_person=False)
+        await general.not_a_job(context, material)
     elif named := await named_jobs.find(context, text):
         job, remark = named
-        await answer(context, replace(material, ids=Ids((job,)), remarks=(remark,)), None)
+        await answer(context, replace(material, ids=Ids((job,)), remarks=(remark,)))
     elif intent is Intent.PERSON and not own_jobs.is_about_my_jobs(material):
         await general.not_a_job(context, material, wants_a_person=True)
     else:
@@ -106,27 +98,14 @@ def _is_another_subject(text: str) -> bool:
     return asks and not (intents.intent_of(text) or help_requests.tells_of_trouble(text))
 
 
-def _only_talk(material: Material, pasted: Answer) -> bool:
-    """For a post such as "see the attached log", when the log could not be read."""
+def _has_output(material: Material) -> bool:
+    """False for a post such as "see the attached log", when the log could not be read."""
     from_files = any(line.source != "paste" for line in material.lines)
-    return bool(material.unread) and not from_files and not is_telling(pasted)
+    return not material.talk and (from_files or not material.unread)
 
 
 async def _answer_paste(context: Context, material: Material, pasted: Answer) -> None:
-    access = context.access
-    # Where a lookup could only be answered privately, a paste is answered from its own text.
-    clusters = access.clusters if context.private or context.room is not Room.OUTSIDE else {}
-    named = next(iter(material.ids.sure), None)
-    live = asyncio.create_task(
-        look_live(
-            access,
-            clusters,
-            pasted,
-            named=named,
-            default=context.default_cluster,
-            own_jobs=access.own_jobs,
-        )
-    )
+    live = asyncio.create_task(look_up_paste(context, material, pasted))
     try:
         # If the cluster is slow, first answer from the paste alone.
         await asyncio.wait([live], timeout=context.app.settings.patience)
@@ -137,26 +116,23 @@ async def _answer_paste(context: Context, material: Material, pasted: Answer) ->
         live.cancel()
 
 
-async def _answer_ids(context: Context, material: Material, pasted: Answer | None) -> None:
+async def _answer_ids(context: Context, material: Material) -> None:
     if why := _no_lookups(context):
-        if material.talk or not pasted:
+        if material.talk or not material.pasted:
             raise Refusal(why, "I can still read a log or a command's output, if you paste it.")
-        await present(context, pasted, material)
+        await present(context, material.pasted, material)
         return
-    ids = material.ids.sure or material.ids.likely
+    jobs = material.ids.best[:MOST_JOBS]
     if material.ids.sure:
         # Each is answered as soon as it is known, so that a slow cluster delays only its own.
-        asked = (
-            _answer_id(context, material, job, slot) for slot, job in enumerate(ids[:MOST_JOBS])
-        )
-        await _all(asked)
+        await _all(_answer_id(context, material, job, slot) for slot, job in enumerate(jobs))
     else:
-        found = await asyncio.gather(*(_find(context, material, job) for job in ids[:MOST_JOBS]))
+        found = await asyncio.gather(*(_find(context, material, job) for job in jobs))
         real = [answers for answers in found if not answers[0].report.problem] or found[:1]
         await _all(_show(context, material, answers, slot) for slot, answers in enumerate(real))
-    if material.ids.sure and len(ids) > MOST_JOBS:
-        rest = f"Ask again for {units.listing(ids[MOST_JOBS:])}."
-        await context.reply.aside(compose(f"I look up {MOST_JOBS} jobs at a time.", rest))
+    if rest := material.ids.sure[MOST_JOBS:]:
+        again = f"Ask again for {units.listing(rest)}."
+        await context.reply.aside(compose(f"I look up {MOST_JOBS} jobs at a time.", again))
 
 
 def _no_lookups(context: Context) -> str | None:
@@ -187,25 +163,22 @@ async def _find(context: Context, material: Material, job: str) -> list[Answer]:
 async def _show(context: Context, material: Material, answers: Sequence[Answer], slot: int) -> None:
     if len(answers) == 1:
         await present_deepened(context, answers[0], material, slot)
-        return
-    choice = _choice(context, answers, material.ids.versus)
-    await (
-        context.reply.say(choice, slot) if posts_lookups(context) else context.reply.aside(choice)
-    )
+    elif context.posts_lookups:
+        await context.reply.say(_choice(context, answers, material.ids.versus), slot)
+    else:
+        await context.reply.aside(_choice(context, answers, material.ids.versus))
 
 
 def _choice(context: Context, answers: Sequence[Answer], versus: str | None) -> Message:
-    buttons: list[Button] = []
-    job_id = ""
-    for report, inquiry in ((answer.report, answer.inquiry) for answer in answers):
-        job_id = (inquiry and inquiry.job_id) or ""
-        job_id = f"swift:{job_id}" if report.scheduler == "swift" else job_id
+    names = [f"{each.report.cluster}:{each.job_id}" for each in answers]
+    buttons = []
+    for name, report in zip(names, (each.report for each in answers), strict=True):
         facts = (report.job.owner, report.job.state.value) if report.job else ()
         label = f"{report.cluster} ({', '.join(filter(None, facts))})"
-        buttons.append(listing.job_button(context, label, f"{report.cluster}:{job_id}", versus))
-    headline = f"{len(answers)} clusters have a job {job_id}. Which do you mean?"
-    names = units.listing([f"{a.report.cluster}:{job_id}" for a in answers], 10, "or")
-    return compose(headline, f"Press one, or ask for {names}.", buttons=buttons)
+        buttons.append(listing.job_button(context, label, name, versus))
+    headline = f"{len(answers)} clusters have a job {answers[0].job_id}. Which do you mean?"
+    how = f"Press one, or ask for {units.listing(names, 10, 'or')}."
+    return compose(headline, how, buttons=buttons)
 
 
 async def _all(work: Iterable[Awaitable[None]]) -> None:

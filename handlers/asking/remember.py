@@ -1,6 +1,5 @@
 """Remembers an answer for its buttons and follow-ups, and makes it again if it has been dropped."""
 
-from contextlib import suppress
 from dataclasses import replace
 
 from diagnosis.model import Problem
@@ -12,10 +11,12 @@ from handlers.core.cards import wants_more
 from handlers.core.context import Context, Refusal
 from handlers.core.visibility import Room
 from handlers.lookups.choosing import find_job
-from handlers.lookups.lookup import SWIFT_PREFIX, Answer
-from handlers.ports.chat import ChatError, Place, Post
+from handlers.lookups.lookup import Answer
+from handlers.ports.chat import Place
 from handlers.store import amend
 from handlers.store.records import Answered
+
+BAD_INPUT = (Problem.MALFORMED_ID, Problem.UNREADABLE)
 
 
 class Forgotten(Refusal):
@@ -105,12 +106,8 @@ async def material_of(context: Context, record: Answered) -> Material:
     same_platform = record.user.startswith(f"{context.chat.platform}:")
     if not may_use_paste(context, record):
         return Material(ids)
-    posts: list[Post] = []
-    if record.posts and same_platform:
-        with suppress(ChatError):
-            posts = [
-                post for post in await context.chat.thread(record.place) if post.id in record.posts
-            ]
+    thread = await context.thread(record.place) if record.posts and same_platform else ()
+    posts = [post for post in thread if post.id in record.posts]
     return replace(await gather(context, posts, record.typed), ids=ids)
 
 
@@ -147,13 +144,8 @@ def reference(record: Answered) -> str:
 
 def _job_id(answer: Answer, material: Material, slot: int) -> str:
     """The id for a later lookup, or nothing if no cluster was asked."""
-    if answer.pasted or answer.report.problem in (Problem.MALFORMED_ID, Problem.UNREADABLE):
+    if answer.pasted or answer.report.problem in BAD_INPUT:
         return ""
-    if answer.inquiry and answer.inquiry.job_id:
-        swift = answer.inquiry.site.scheduler == "swift"
-        return (SWIFT_PREFIX if swift else "") + answer.inquiry.job_id
-    asked = (material.ids.sure or material.ids.likely)[slot : slot + 1]
+    asked = "".join(material.ids.best[slot : slot + 1])
     prefix = f"{answer.report.cluster}:".casefold()
-    return next(
-        (job[len(prefix) :] if job.casefold().startswith(prefix) else job for job in asked), ""
-    )
+    return answer.job_id or (asked[len(prefix) :] if asked.casefold().startswith(prefix) else asked)

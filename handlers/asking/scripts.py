@@ -11,7 +11,6 @@ from handlers.asking.material import Material
 from handlers.asking.present import present
 from handlers.core.cards import prose
 from handlers.core.context import Context
-from handlers.core.visibility import Room
 from handlers.lookups.scripts import check_on_clusters
 
 _ASKS = Pattern(
@@ -29,7 +28,7 @@ async def answer_script(context: Context, material: Material) -> bool:
     if pasted:
         said = "\n".join(line.text for line in pasted.others)
         ids = find_ids(said, context.app.clusters)
-        if pasted.has_output or ids.sure or ids.likely:
+        if pasted.has_output or ids.best:
             return False
     elif not asks or material.unread or material.ids.sure:
         return False
@@ -41,15 +40,14 @@ async def answer_script(context: Context, material: Material) -> bool:
         said, lines = "", lines[1:]
 
     context.trail.action = "check"
-    access, viewer = context.access, context.viewer
     # What a cluster has free is not for people outside the site.
-    clusters = access.clusters if context.private or context.room is not Room.OUTSIDE else {}
+    clusters = context.clusters_here
     words = {word[0] for word in _WORD.finditer(said)}
     answer = await check_on_clusters(
-        Inquiry(context.app.lookup.clock(), paste=lines),
+        Inquiry(context.app.now(), paste=lines),
         {name: clusters[name] for name in words & clusters.keys()} or clusters,
-        lambda cluster, ask: access.query(cluster, "script", ask),
-        viewer.account,
+        lambda cluster, ask: context.access.query(cluster, "script", ask),
+        context.viewer.account,
         context.default_cluster,
     )
     await present(context, answer, replace(material, talk=False))

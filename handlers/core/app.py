@@ -16,7 +16,7 @@ from handlers.ports.message import Message
 from handlers.ports.metrics import MetricsSink
 from handlers.settings import Settings
 from handlers.store import Store, StoreDown
-from handlers.store.records import Answered, Claim
+from handlers.store.records import Answered, Claim, Record
 
 # Sends an event to a pager or a ticket system, and returns whether it arrived.
 Pager = Callable[[Mapping[str, object]], Awaitable[bool]]
@@ -84,6 +84,10 @@ class App:
             yield
         except StoreDown:
             self.observer.store_failed()
+
+    async def try_add(self, record: Record) -> None:
+        with self.despite_store():
+            await self.store.add(record)
 
     async def holder(self, key: str) -> str | None:
         """Who has claimed `key`, if anyone has."""

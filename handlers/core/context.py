@@ -1,6 +1,6 @@
 """The event being handled: who asks, where, and the ways to look things up and to answer."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -23,11 +23,13 @@ from handlers.ports.chat import (
     Event,
     HomeOpened,
     Place,
+    Post,
     Posted,
     Pressed,
     Reacted,
     Shortcut,
 )
+from handlers.ports.cluster import Cluster
 from handlers.ports.message import Button, Message, Part, compose
 from handlers.store import key_of, put
 from handlers.store.records import Audit
@@ -74,8 +76,30 @@ class Context:
         return next(filter(None, map(defaults.get, keys)), None)
 
     @property
+    def posts_lookups(self) -> bool:
+        """Whether an answer from a cluster will certainly be public."""
+        hidden = self.app.settings.owners_only and self.room is Room.CHANNEL
+        return not (self.private or hidden or self.room is Room.OUTSIDE)
+
+    @property
+    def clusters_here(self) -> Mapping[str, Cluster]:
+        """The clusters whose output may go into the reply: none, if outsiders can read it."""
+        return self.access.clusters if self.private or self.room is not Room.OUTSIDE else {}
+
+    @property
     def may_ask_oncall(self) -> bool:
         return self.app.has_oncall and not self.viewer.barred
+
+    def go_private(self) -> None:
+        """Let only the asker see the replies. In a direct conversation that is so already."""
+        self.private = self.room is not Room.DIRECT
+
+    async def thread(self, place: Place) -> Sequence[Post]:
+        """The thread's posts, or none if it cannot be read."""
+        try:
+            return await self.chat.thread(place)
+        except ChatError:
+            return ()
 
     def require_member(self) -> None:
         if self.viewer.barred:

@@ -10,7 +10,7 @@ from handlers.asking.present import note_disclosure, present
 from handlers.core import feedback
 from handlers.core.cards import evidence_card
 from handlers.core.context import Context, Refusal
-from handlers.core.visibility import OWNERS_ONLY, Room
+from handlers.core.visibility import OWNERS_ONLY
 from handlers.listeners import watch
 from handlers.lookups.lookup import Answer
 from handlers.oncall import handovers
@@ -21,7 +21,8 @@ from handlers.store.records import Answered
 
 async def on_press(context: Context, press: Pressed) -> None:
     # A button on a private message gets a private answer.
-    context.private = context.private or (press.post_id is None and context.room is not Room.DIRECT)
+    if press.post_id is None:
+        context.go_private()
     if press.action == "job":
         await _answer_chosen_job(context, press.value)
         return
@@ -39,8 +40,8 @@ async def _answer_chosen_job(context: Context, value: str) -> None:
         raise remember.Forgotten from None
     context.invited = asker == context.viewer.id
     material = Material(Ids((str(job),), versus=versus and str(versus), alone=True))
-    async with context.reply.working(question.posts_lookups(context)):
-        await question.answer(context, material, None)
+    async with context.reply.working(context.posts_lookups):
+        await question.answer(context, material)
 
 
 async def _recalled(context: Context, record: Answered) -> tuple[Answer, bool]:
@@ -62,10 +63,8 @@ async def _evidence(context: Context, record: Answered) -> None:
 
 
 async def _again(context: Context, record: Answered) -> None:
-    here = record.channel == context.reply.place.channel
-    context.private = context.room is not Room.DIRECT and (
-        context.private or record.private or not here
-    )
+    if record.private or record.channel != context.reply.place.channel:
+        context.go_private()
     context.invited = record.invited and record.user == context.viewer.user
     before = context.app.answers.get(record.key)
     async with context.reply.working(publicly=False):

@@ -87,8 +87,7 @@ async def _about_clusters(
 
 
 def _jobs(context: Context, text: str) -> tuple[str, ...]:
-    ids = find_ids(text, context.app.clusters)
-    return ids.sure or ids.likely
+    return find_ids(text, context.app.clusters).best
 
 
 async def _watch(context: Context, argument: str) -> None:

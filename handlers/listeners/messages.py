@@ -11,10 +11,9 @@ from handlers.asking import intents, named_jobs, own_jobs, question, remember
 from handlers.asking.followups import conversation, dispatch, new_job, no_job
 from handlers.asking.help_requests import is_not_for_the_bot
 from handlers.asking.ids import find_ids, is_talk
-from handlers.asking.material import Material, gather
+from handlers.asking.material import Material, read_question
 from handlers.core.context import Context
 from handlers.core.visibility import Room
-from handlers.lookups.lookup import Answer
 from handlers.ports.chat import ChatError, Post, Reacted
 from handlers.ports.message import Code, Mention, Message, compose, paragraph
 from handlers.store.records import Answered
@@ -29,16 +28,13 @@ async def on_command(context: Context, text: str) -> None:
     context.invited = True
     context.reply.parent = _parent(context, text)
     in_words = is_talk(text) and (intents.intent_of(text) or question.needs_no_job(text))
-    async with context.reply.working(
-        bool(text) and not in_words and question.posts_lookups(context)
-    ):
+    async with context.reply.working(bool(text) and not in_words and context.posts_lookups):
         if not text:
             await own_jobs.my_jobs(context)
             return
-        material = await gather(context, typed=text)
-        pasted = await question.diagnose_paste(context, material)
-        if _says_enough(material, pasted) or not await conversation.about_latest(context, material):
-            await question.answer(context, material, pasted)
+        material = await read_question(context, typed=text)
+        if material.says_enough or not await conversation.about_latest(context, material):
+            await question.answer(context, material)
             await dispatch.add_what_was_asked(context, material)
 
 
@@ -46,22 +42,21 @@ async def on_mention(context: Context, post: Post) -> None:
     """Also for a direct message. If the post alone is not enough, the whole thread is read."""
     post = replace(post, text=_without_private(context, post.text))
     context.invited = True
-    async with context.reply.working(question.posts_lookups(context)):
-        material = await gather(context, [post])
-        pasted = await question.diagnose_paste(context, material)
+    async with context.reply.working(context.posts_lookups):
+        material = await read_question(context, [post])
         earlier = await remember.in_thread(context.app, post.place)
-        if await conversation.follow_up(context, post, earlier, material, pasted, addressed=True):
+        if await conversation.follow_up(context, post, earlier, material, addressed=True):
             return
-        vague = not _says_enough(material, pasted)
+        vague = not material.says_enough
         if vague and not post.place.thread and await conversation.about_latest(context, material):
             return
-        by_id = material.ids.alone or (material.talk and (material.ids.sure or material.ids.likely))
+        by_id = material.ids.alone or (material.talk and material.ids.best)
         asked_for = bool(earlier) and earlier[-1].wants_more and not by_id
         general = material.talk and question.needs_no_job(post.text)
         if post.place.thread and (asked_for or vague) and not general:
-            await _answer(context, await _whole_thread(context, post, earlier))
+            await question.answer(context, await _whole_thread(context, post, earlier))
         else:
-            await question.answer(context, material, pasted)
+            await question.answer(context, material)
             await dispatch.add_what_was_asked(context, material)
 
 
@@ -90,74 +85,58 @@ async def on_shortcut(context: Context, post: Post) -> None:
 async def on_follow_up(context: Context, post: Post, earlier: Sequence[Answered]) -> None:
     """A post under one of the bot's replies. The bot stays out of talk between people."""
     last = earlier[-1]
-    material = await gather(context, [post])
-    pasted = await question.diagnose_paste(context, material)
+    material = await read_question(context, [post])
     context.invited = last.invited and last.user == context.viewer.user
-    if await conversation.follow_up(context, post, earlier, material, pasted, addressed=False):
+    if await conversation.follow_up(context, post, earlier, material, addressed=False):
         return
     wants_more = last.wants_more or not last.cause
     ids, named = material.ids, material.talk and named_jobs.is_named(post.text)
     has_id = ids.alone or ids.sure or (not last.is_diagnosis and (ids.likely or named))
-    output = not material.talk or question.is_telling(pasted)
+    output = not material.talk or material.is_telling
     # Under a complete answer, an error is a new one: "now I get this".
     for_others = is_not_for_the_bot(post.text) or (
         material.talk and post.text.lstrip().startswith("@")
     )
-    new_error = question.is_telling(pasted) and not for_others
+    new_error = material.is_telling and not for_others
     if not (has_id or output if wants_more else new_error):
         if material.talk and not any(record.is_diagnosis for record in earlier):
             await no_job.follow_up(context, post, last)
         return
-    async with context.reply.working(question.posts_lookups(context)):
+    async with context.reply.working(context.posts_lookups):
         if output and last.wants_more:
-            await _answer(context, await _whole_thread(context, post, earlier))
+            await question.answer(context, await _whole_thread(context, post, earlier))
         else:
-            remarks = await new_job.comparison(context, last, pasted) if pasted else ()
-            await question.answer(
-                context, replace(material, remarks=(*material.remarks, *remarks)), pasted
-            )
+            pasted = material.pasted
+            remark = await new_job.comparison(context, last, pasted) if pasted else None
+            await question.answer(context, material.with_remark(remark))
 
 
 async def _on_picked(context: Context, post: Post) -> None:
     context.invited = True
-    async with context.reply.working(question.posts_lookups(context)):
-        material = await gather(context, [post])
-        pasted = await question.diagnose_paste(context, material)
-        if not _says_enough(material, pasted):
+    async with context.reply.working(context.posts_lookups):
+        material = await read_question(context, [post])
+        if not material.says_enough:
             material = await _whole_thread(
                 context, post, await remember.in_thread(context.app, post.place)
             )
-            pasted = await question.diagnose_paste(context, material)
-        if _says_enough(material, pasted) or post.author == context.viewer.id or not pasted:
-            await question.answer(context, material, pasted)
-        else:
+        if material.pasted and not material.says_enough and post.author != context.viewer.id:
             # "My job" in someone else's post is not a job of the person who picked it.
-            await question.answer(context, replace(material, talk=False), pasted)
-
-
-async def _answer(context: Context, material: Material) -> None:
-    await question.answer(context, material, await question.diagnose_paste(context, material))
-
-
-def _says_enough(material: Material, pasted: Answer | None) -> bool:
-    ids = material.ids
-    return bool(ids.sure or ids.likely or not material.talk or question.is_telling(pasted))
+            material = replace(material, talk=False)
+        await question.answer(context, material)
 
 
 async def _whole_thread(context: Context, post: Post, earlier: Sequence[Answered]) -> Material:
     """All posts of the thread, and the text of the slash command that began it."""
     try:
-        posts = [
-            post if other.id == post.id else other
-            for other in await context.chat.thread(post.thread)
-        ]
+        thread = await context.chat.thread(post.thread)
     except ChatError as error:
         await context.reply.aside(compose("I could not read this thread.", str(error)))
-        posts = []
+        thread = ()
+    posts = [post if other.id == post.id else other for other in thread]
     if post not in posts:
         posts.append(post)
     shared = [record for record in earlier if context.room is Room.DIRECT or not record.private]
-    material = await gather(context, posts, next((r.typed for r in shared if r.typed), ""))
+    material = await read_question(context, posts, next((r.typed for r in shared if r.typed), ""))
     if material.ids.sure or not shared or not shared[-1].job_id:
         return material
     return replace(material, ids=replace(material.ids, sure=(remember.reference(shared[-1]),)))
@@ -166,7 +145,7 @@ async def _whole_thread(context: Context, post: Post, earlier: Sequence[Answered
 def _without_private(context: Context, text: str) -> str:
     text = text.strip()
     if found := _PRIVATE_FIRST.fullmatch(text) or _PRIVATE_LAST.fullmatch(text):
-        context.private = context.room is not Room.DIRECT
+        context.go_private()
         return found[1] or ""
     return text
 

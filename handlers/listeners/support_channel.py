@@ -8,13 +8,13 @@ from diagnosis.model import Basis, Cause, Confidence
 from diagnosis.report.privacy import without_private
 from handlers.asking import help_requests, intents, own_jobs, question, remember
 from handlers.asking.intents import Intent
-from handlers.asking.material import Material, gather, has_picture
+from handlers.asking.material import Material, has_picture, read_question
 from handlers.asking.present import present_deepened
 from handlers.core.cards import answer_card
 from handlers.core.context import Context
 from handlers.core.people import staff_on
-from handlers.core.visibility import Room, owns
-from handlers.lookups.choosing import find_job, look_live
+from handlers.core.visibility import owns
+from handlers.lookups.choosing import find_job
 from handlers.lookups.lookup import Answer
 from handlers.oncall import duty, known_trouble
 from handlers.ports.chat import ChatError, Post
@@ -33,99 +33,76 @@ async def on_overheard(context: Context, post: Post) -> None:
         return
     if post.place.thread and not await _is_own_and_unattended(context, post):
         return
-    whole = await gather(context, [post])
+    whole = await read_question(context, [post])
     material = replace(whole, unread=())
-    pasted = await question.diagnose_paste(context, material)
-    if await _tell_of_known_trouble(context, post, pasted):
+    if await _tell_of_known_trouble(context, post, material):
         return
-    if help_requests.is_not_about_a_job(post.text) and not (pasted and pasted.report.scheduler):
+    if question.is_not_about_a_job(material):
         return
-    answers = await _confident_answers(context, post, material, pasted)
-    vague = not (material.ids.sure or material.ids.likely or question.is_telling(pasted))
-    if answers:
+    if answers := await _confident_answers(context, post, material):
         await _respond(context, post, material, answers)
     elif whole.unread and has_picture(post) and _may_show_an_error(post):
         await _ask_for_text(context, post, material)
-    elif vague and material.talk and not post.place.thread:
+    elif not (material.says_enough or post.place.thread):
         await _ask_which(context, post, material)
 
 
-async def staff_have_replied(context: Context, post: Post) -> bool:
+async def _staff_have_replied(context: Context, post: Post) -> bool:
     """If the thread cannot be read, the bot does not reply in it."""
-    try:
-        posts = await context.chat.thread(post.thread)
-    except ChatError:
-        return True
+    posts = await context.thread(post.thread)
     staff = await staff_on(context.chat, context.app.settings)
-    return any(other.author in staff and not other.from_bot for other in posts)
+    return not posts or any(other.author in staff and not other.from_bot for other in posts)
 
 
 async def _note_question(context: Context, post: Post) -> None:
     """Records the post, so that the morning view can list it if nobody replies."""
     app, channel = context.app, post.place.channel
     key, user = key_of(context.chat.platform, channel, post.id), context.viewer.user
-    with app.despite_store():
-        await app.store.add(
-            SupportPost(key=key, at=app.now(), user=user, channel=channel, post=post.id)
-        )
+    await app.try_add(SupportPost(key=key, at=app.now(), user=user, channel=channel, post=post.id))
 
 
-async def _tell_of_known_trouble(context: Context, post: Post, pasted: Answer | None) -> bool:
+async def _tell_of_known_trouble(context: Context, post: Post, material: Material) -> bool:
     """Answers "is something wrong with /scratch?" if a notice or an incident names it."""
-    app, subject = context.app, known_trouble.subject_of(post.text)
-    inside = context.access.clusters and context.room is not Room.OUTSIDE
-    asks = intents.intent_of(post.text) is Intent.TROUBLE and not question.is_telling(pasted)
-    if not (
-        inside and asks and await known_trouble.blocks(app, app.clusters, subject) and app.store.up
-    ):
+    app, clusters = context.app, context.clusters_here
+    if not clusters or material.is_telling or intents.intent_of(post.text) is not Intent.TROUBLE:
         return False
-    await _say(context, post, await known_trouble.card(app, app.clusters, post.text))
+    subject = known_trouble.subject_of(post.text)
+    if not (await known_trouble.blocks(app, clusters, subject) and app.store.up):
+        return False
+    await _say(context, post, await known_trouble.card(app, clusters, post.text))
     return True
 
 
 async def _say(context: Context, post: Post, message: Message) -> None:
-    if await staff_have_replied(context, post):
+    if await _staff_have_replied(context, post):
         return
-    await (
-        _shadow(context, post, message)
-        if context.app.settings.shadow
-        else context.reply.say(message)
-    )
+    if context.app.settings.shadow:
+        await _shadow(context, post, message)
+    else:
+        await context.reply.say(message)
 
 
 async def _is_own_and_unattended(context: Context, post: Post) -> bool:
     """Whether the writer began this thread, and the bot has not replied in it yet."""
-    try:
-        root, *rest = await context.chat.thread(post.thread)
-    except (ChatError, ValueError):
-        return False
-    return root.author == post.author and not any(other.from_self for other in rest)
+    posts = await context.thread(post.thread)
+    began = bool(posts) and posts[0].author == post.author
+    return began and not any(other.from_self for other in posts)
 
 
-async def _confident_answers(
-    context: Context, post: Post, material: Material, pasted: Answer | None
-) -> list[Answer]:
-    access, ids = context.access, material.ids
-    clusters = {} if context.room is Room.OUTSIDE else access.clusters
-    if pasted and question.is_telling(pasted):
+async def _confident_answers(context: Context, post: Post, material: Material) -> list[Answer]:
+    access, clusters = context.access, context.clusters_here
+    ids, pasted = material.ids, material.pasted
+    if pasted and material.is_telling:
         if material.talk and help_requests.only_mentions_an_error(post.text):
             return []
-        named = next(iter(ids.sure), None)
-        live = look_live(
-            access,
-            clusters,
-            pasted,
-            named=named,
-            default=context.default_cluster,
-            own_jobs=access.own_jobs,
-        )
+        live = question.look_up_paste(context, material, pasted)
         with suppress(TimeoutError):
             # If the paste already gives the answer, do not wait long for a slow cluster.
             patience = context.app.settings.patience * 2 if _is_confident(pasted) else None
             pasted = await asyncio.wait_for(live, patience)
         return [pasted] if _is_confident(pasted) else []
     if ids.alone or help_requests.tells_of_trouble(post.text):
-        jobs = (*ids.sure, *ids.likely)
+        jobs = ids.all
     else:
         jobs = ids.sure if "?" in post.text else ()
     jobs = jobs[: question.MOST_JOBS] if clusters else ()
@@ -154,18 +131,14 @@ def _is_confident(answer: Answer) -> bool:
 
 async def _respond(context: Context, post: Post, material: Material, answers: list[Answer]) -> None:
     settings = context.app.settings
-    if await staff_have_replied(context, post) or await context.reply.taken():
+    if await _staff_have_replied(context, post) or await context.reply.taken():
         return
-    if not settings.shadow:
-        await asyncio.gather(
-            *(
-                present_deepened(context, answer, material, slot)
-                for slot, answer in enumerate(answers)
-            )
-        )
-        return
-    for answer in answers:
-        await _shadow(context, post, answer_card(without_private(answer.report), settings.logs))
+    if settings.shadow:
+        for answer in answers:
+            await _shadow(context, post, answer_card(without_private(answer.report), settings.logs))
+    else:
+        shown = (present_deepened(context, a, material, slot) for slot, a in enumerate(answers))
+        await asyncio.gather(*shown)
 
 
 def _may_show_an_error(post: Post) -> bool:
@@ -174,8 +147,7 @@ def _may_show_an_error(post: Post) -> bool:
 
 async def _ask_for_text(context: Context, post: Post, material: Material) -> None:
     if not context.app.settings.shadow:
-        with context.app.despite_store():
-            await context.app.store.add(remember.new_record(context, material))
+        await context.app.try_add(remember.new_record(context, material))
     how = "If it shows a job's error, paste the text or the job's id here."
     await _say(context, post, compose("I cannot read that picture.", how))
 
@@ -188,17 +160,13 @@ async def _ask_which(context: Context, post: Post, material: Material) -> None:
     once = key_of("asked which", context.viewer.user, post.place.channel, f"{app.now():%F %H}")
     if not await app.claim(once, context.reply.key):
         return
-    posted, aside = await own_jobs.likely_jobs(context)
-    if await staff_have_replied(context, post):
+    jobs = await own_jobs.likely_jobs(context)
+    if await _staff_have_replied(context, post):
         return
     if app.settings.shadow:
-        await _shadow(context, post, replace(aside or posted, buttons=()))
-        return
-    with app.despite_store():
-        await app.store.add(remember.new_record(context, material))
-    await context.reply.say(posted)
-    if aside:
-        await context.reply.aside(aside)
+        await _shadow(context, post, replace(jobs or own_jobs.WHICH_JOB, buttons=()))
+    else:
+        await own_jobs.ask_which(context, material, jobs)
 
 
 async def _shadow(context: Context, post: Post, message: Message) -> None:

@@ -33,8 +33,7 @@ async def start(context: Context, job: str) -> None:
             )
         await present(context, answer, Material(Ids((job,))))
     else:
-        job_id = (answer.inquiry and answer.inquiry.job_id) or job
-        await _begin(context, report.cluster or "", job_id, report.job)
+        await _begin(context, report.cluster or "", answer.job_id or job, report.job)
 
 
 async def stop(context: Context, job: str) -> None:

@@ -54,6 +54,15 @@ class Answer:
         return self.report.findings[0].summary
 
     @property
+    def job_id(self) -> str:
+        """The id with which it can be looked up again. It is empty if no cluster was asked."""
+        if not (self.inquiry and self.inquiry.job_id):
+            return ""
+        return (
+            SWIFT_PREFIX if self.inquiry.site.scheduler == "swift" else ""
+        ) + self.inquiry.job_id
+
+    @property
     def pasted(self) -> bool:
         """Whether it was made from the asker's text alone, with nothing from a cluster."""
         return self.inquiry is not None and not self.inquiry.live

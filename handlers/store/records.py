@@ -211,20 +211,4 @@ class SupportPost(Record):
         return Place(self.channel, self.post)
 
 
-KINDS: tuple[type[Record], ...] = (
-    Accepted,
-    Claim,
-    Answered,
-    Vote,
-    Kept,
-    Puzzle,
-    Handover,
-    Sighting,
-    Duty,
-    Notice,
-    Watch,
-    Audit,
-    Link,
-    LinkCode,
-    SupportPost,
-)
+KINDS = tuple(Record.__subclasses__())

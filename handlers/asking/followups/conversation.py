@@ -13,8 +13,6 @@ from handlers.asking.ids import Ids, is_talk
 from handlers.asking.intents import Intent
 from handlers.asking.material import Material
 from handlers.core.context import Context
-from handlers.core.visibility import Room
-from handlers.lookups.lookup import Answer
 from handlers.ports.chat import Post
 from handlers.store.records import Answered
 
@@ -31,7 +29,6 @@ async def follow_up(
     post: Post,
     earlier: Sequence[Answered],
     material: Material,
-    pasted: Answer | None,
     *,
     addressed: bool,
 ) -> bool:
@@ -41,21 +38,24 @@ async def follow_up(
         return False
     intent = intents.intent_of(post.text, after_answer=True)
     record = (thread.mentioned(records, material) or records)[-1]
-    if _shows_an_error(post.text, intent, pasted, record) or material.ids.versus:
+    if _shows_an_error(material, intent, record) or material.ids.versus:
         return False
     if not addressed and is_to_a_person(post.text):
         return True
     context.trail.action = "follow-up"
+    # From here on the text is a question, even if it repeats the error's words.
+    material = replace(material, pasted=None)
     if intent not in _NAMES_NO_JOB:
         material = await _with_named_job(context, material, record)
-    known, ids = thread.mentioned(records, material), (*material.ids.sure, *material.ids.likely)
+    known = thread.mentioned(records, material)
     record = (known or records)[-1]
-    context.private = context.private or (record.private and context.room is not Room.DIRECT)
-    new = [job for job in ids if not any(thread.is_about(r, job) for r in records)]
+    if record.private:
+        context.go_private()
+    new = [job for job in material.ids.all if not any(thread.is_about(r, job) for r in records)]
     if new and intent is not Intent.FIXED:
         if len(new) > 1 and material.ids.sure:
             async with _working(context, not addressed):
-                await question.answer(context, material, None)
+                await question.answer(context, material)
             return True
         async with _working(context, not addressed and new[0] in material.ids.sure):
             if await new_job.answer(context, record, material, new[0], intent):
@@ -90,8 +90,8 @@ async def about_latest(context: Context, material: Material) -> bool:
         return False
     record = records[-1]
     context.trail.action = "follow-up"
-    in_private = record.private or context.reply.parent is not None
-    context.private = context.private or (in_private and context.room is not Room.DIRECT)
+    if record.private or context.reply.parent:
+        context.go_private()
     context.reply.parent = None
     await reply_to(context, record, intent, material.text)
     return True
@@ -104,7 +104,7 @@ def _working(context: Context, shown: bool) -> AbstractAsyncContextManager[None]
 
 async def _with_named_job(context: Context, material: Material, record: Answered) -> Material:
     """With the id of the job that the text calls "my last job" or "the assemble job"."""
-    if material.ids.sure or material.ids.likely:
+    if material.ids.best:
         return material
     named = await named_jobs.find(context, material.text, remember.reference(record))
     return replace(material, ids=Ids(named[:1]), remarks=named[1:]) if named else material
@@ -114,12 +114,12 @@ def _may_use(context: Context, record: Answered) -> bool:
     return not record.private or record.user == context.viewer.user
 
 
-def _shows_an_error(text: str, intent: Intent | None, pasted: Answer | None, to: Answered) -> bool:
+def _shows_an_error(material: Material, intent: Intent | None, to: Answered) -> bool:
     """A question may repeat the words of the error that it is about."""
-    if not (pasted and question.is_telling(pasted)) or intent is Intent.TERM:
+    if not (material.pasted and material.is_telling) or intent is Intent.TERM:
         return False
-    about_it = intents.is_question(text) or intent in (Intent.PROTEST, Intent.FIXED)
-    return not (intent and about_it and pasted.cause == to.cause)
+    about_it = intents.is_question(material.text) or intent in (Intent.PROTEST, Intent.FIXED)
+    return not (intent and about_it and material.pasted.cause == to.cause)
 
 
 async def _reply(

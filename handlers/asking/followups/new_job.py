@@ -26,7 +26,7 @@ async def answer(
     access, sure = context.access, job in material.ids.sure
     if intent is Intent.CHANGED and record.job_id:
         ids = Ids((remember.reference(record),), versus=job)
-        await question.answer(context, replace(material, ids=ids), None)
+        await question.answer(context, replace(material, ids=ids))
         return True
     default = record.cluster or context.default_cluster
     found = (
@@ -46,34 +46,33 @@ async def answer(
         retried = intent is Intent.STILL or bool(_ANOTHER_TRY.search(material.text))
         # An id under a pasted error is most often that error's own job.
         another = retried or record.job_id
-        remarks = await comparison(context, record, found[0], retried=retried) if another else ()
-        await present(context, found[0], replace(material, remarks=(*material.remarks, *remarks)))
+        remark = await comparison(context, record, found[0], retried=retried) if another else None
+        await present(context, found[0], material.with_remark(remark))
     else:
-        await question.answer(context, material, None)
+        await question.answer(context, material)
     return True
 
 
 async def comparison(
     context: Context, record: Answered, new: Answer, *, retried: bool = True
-) -> tuple[str, ...]:
+) -> str | None:
     """A remark for the new answer. It repeats nothing from either log.
 
     Unless the asker says that they `retried`, a job with another name is taken to be other work.
     """
     if not record.is_diagnosis:
-        return ()
+        return None
     try:
         old, _ = await remember.recall(context, record)
     except remember.Forgotten:
-        return ()
+        return None
     names = {job.name for job in (old.report.job, new.report.job) if job and job.name}
     if old.cause != record.cause or (len(names) > 1 and not retried):
-        return ()
+        return None
     views = []
     for answer in old, new:
         if (view := context.private_view(answer)) is None:
-            return ()
+            return None
         own = owns(context.viewer, view) and context.invited
         views.append(view if own else without_private(view))
-    remark = compare(*views)
-    return (remark,) if remark else ()
+    return compare(*views)

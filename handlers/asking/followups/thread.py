@@ -5,15 +5,14 @@ from collections.abc import Sequence
 from diagnosis.text.patterns import Pattern
 from handlers.asking.material import Material
 from handlers.core.context import Context
-from handlers.ports.chat import ChatError, Post
+from handlers.ports.chat import Post
 from handlers.store.records import Answered
 
 _PBS_SUFFIX = Pattern(r"(?:\[\])?(?:\.[A-Za-z].*)?$")
 
 
 def mentioned(records: Sequence[Answered], material: Material) -> list[Answered]:
-    ids = (*material.ids.sure, *material.ids.likely)
-    return [record for record in records if any(is_about(record, job) for job in ids)]
+    return [record for record in records if any(is_about(record, job) for job in material.ids.all)]
 
 
 def is_about(record: Answered, job: str) -> bool:
@@ -29,12 +28,8 @@ async def others_have_written(context: Context, post: Post) -> bool:
 
 async def since_the_bot_spoke(context: Context, post: Post) -> list[Post]:
     """What people wrote between the bot's last post and this one."""
-    try:
-        posts = await context.chat.thread(post.thread)
-    except ChatError:
-        return []
     between: list[Post] = []
-    for other in posts:
+    for other in await context.thread(post.thread):
         if other.id == post.id:
             break
         between = [] if other.from_self else [*between, other]
