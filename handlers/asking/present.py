@@ -68,7 +68,7 @@ async def present(
     if seen.aside and (seen.aside.notes or not only_notes):
         addendum = notes_card(seen.aside) if only_notes else None
         await reply.aside(card(seen.aside, True), slot, addendum)
-        note_disclosure(context, seen.aside, f"to {context.viewer.user}")
+        note_disclosure(context, seen.aside)
     if final:
         if seen.posted and seen.posted.withheld:
             await _tell_owner(context, answer, material, buttons)
@@ -80,8 +80,10 @@ async def present(
             await alerts.publish(app, handover.key)
 
 
-def note_disclosure(context: Context, shown: Report, how: str) -> None:
+def note_disclosure(context: Context, shown: Report, how: str = "") -> None:
+    """Without `how`, it was shown to the asker alone."""
     if without_private(shown).withheld and not shown.withheld:
+        how = how or f"to {context.viewer.user}"
         context.trail.disclosed.append(f"{shown.cluster}:{shown.job and shown.job.id} {how}")
 
 

@@ -170,14 +170,14 @@ async def _show(context: Context, material: Material, answers: Sequence[Answer],
 
 
 def _choice(context: Context, answers: Sequence[Answer], versus: str | None) -> Message:
-    names = [f"{each.report.cluster}:{each.job_id}" for each in answers]
+    reports = {f"{each.report.cluster}:{each.job_id}": each.report for each in answers}
     buttons = []
-    for name, report in zip(names, (each.report for each in answers), strict=True):
+    for name, report in reports.items():
         facts = (report.job.owner, report.job.state.value) if report.job else ()
         label = f"{report.cluster} ({', '.join(filter(None, facts))})"
         buttons.append(listing.job_button(context, label, name, versus))
     headline = f"{len(answers)} clusters have a job {answers[0].job_id}. Which do you mean?"
-    how = f"Press one, or ask for {units.listing(names, 10, 'or')}."
+    how = f"Press one, or ask for {units.listing(list(reports), 10, 'or')}."
     return compose(headline, how, buttons=buttons)
 
 

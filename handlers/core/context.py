@@ -121,6 +121,7 @@ class Context:
             await self.reply.aside(message)
 
     async def tell(self, headline: str, *parts: Part, buttons: Iterable[Button] = ()) -> None:
+        """As `show`, for a message that is composed on the spot."""
         await self.show(compose(headline, *parts, buttons=buttons))
 
     async def audit(self, outcome: str) -> None:

@@ -59,7 +59,7 @@ async def _evidence(context: Context, record: Answered) -> None:
     if view := context.private_view(answer):
         remark = "I looked the job up again for this." if looked_up_again and record.job_id else ""
         await context.reply.aside(evidence_card(view, context.app.settings.logs, remark))
-        note_disclosure(context, view, f"to {context.viewer.user}")
+        note_disclosure(context, view)
 
 
 async def _again(context: Context, record: Answered) -> None:

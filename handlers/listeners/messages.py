@@ -116,9 +116,8 @@ async def _on_picked(context: Context, post: Post) -> None:
     async with context.reply.working(context.posts_lookups):
         material = await read_question(context, [post])
         if not material.says_enough:
-            material = await _whole_thread(
-                context, post, await remember.in_thread(context.app, post.place)
-            )
+            earlier = await remember.in_thread(context.app, post.place)
+            material = await _whole_thread(context, post, earlier)
         if material.pasted and not material.says_enough and post.author != context.viewer.id:
             # "My job" in someone else's post is not a job of the person who picked it.
             material = replace(material, talk=False)

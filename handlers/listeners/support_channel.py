@@ -174,4 +174,4 @@ async def _shadow(context: Context, post: Post, message: Message) -> None:
     with suppress(ChatError):
         where = Anchor("this question", await context.chat.link(post.place, post.id))
     lead = paragraph("Shadow mode: I would have given this answer to ", where, ".")
-    await duty.notify(context.app, message.leading_with(lead))
+    await duty.notify(context.app, lambda _: message.leading_with(lead))

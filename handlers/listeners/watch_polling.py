@@ -95,15 +95,11 @@ def _has_id(job: Job, job_id: str) -> bool:
 
 
 async def _follow(app: App, cluster: Cluster, watch: Watch, jobs: Sequence[Job] | None) -> None:
-    state = (
-        watch.state
-        if jobs is None
-        else overall_state([j for j in jobs if _has_id(j, watch.job_id)])
-    )
-    state = watch.state if state == State.UNKNOWN else state
+    state = overall_state([job for job in jobs or () if _has_id(job, watch.job_id)])
+    still_quiet = state == State.RUNNING and watch.state == _QUIET
+    if jobs is None or state == State.UNKNOWN or still_quiet:
+        state = watch.state
     expired = watch.until <= app.now()
-    if state == State.RUNNING and watch.state == _QUIET:
-        state = _QUIET
     check_log = jobs is not None and state == State.RUNNING and _log_check_is_due(watch)
     if state == watch.state and not (expired or check_log):
         return
@@ -142,18 +138,15 @@ async def _tell(context: Context, cluster: Cluster, watch: Watch, state: str) ->
             compose(f"I have stopped watching {job}: the time limit for a watch has passed.")
         )
         return None
-    if state == State.RUNNING and not watch.told_of_start:
+    if state != State.RUNNING:
+        return replace(watch, state=state)
+    if not watch.told_of_start:
         await context.reply.say(compose(f"J{job[1:]} has started."))
         return replace(
             watch, state=state, told_of_start=True, polls=0, due=context.app.now() + FIRST_PAUSE
         )
-    if (
-        state == State.RUNNING
-        and _log_check_is_due(watch)
-        and await _tell_if_quiet(context, cluster, watch)
-    ):
-        return replace(watch, state=_QUIET)
-    return replace(watch, state=state)
+    quiet = _log_check_is_due(watch) and await _tell_if_quiet(context, cluster, watch)
+    return replace(watch, state=_QUIET if quiet else state)
 
 
 def _log_check_is_due(watch: Watch) -> bool:
@@ -171,7 +164,7 @@ async def _tell_if_quiet(context: Context, cluster: Cluster, watch: Watch) -> bo
     told = stuck(view)
     headline = f"Job {watch.job_id} on {cluster.name} has stopped writing to its log."
     await context.reply.say(compose(headline, told.headline, *told.blocks))
-    note_disclosure(context, view, f"to {context.viewer.user}")
+    note_disclosure(context, view)
     return True
 
 

@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Protocol
 
 from diagnosis.case.registry import scheduler_named
@@ -93,12 +94,8 @@ async def find_job(
     if isinstance(chosen, Report):
         return [Answer(chosen)]
     asked, job_id = chosen
-    tasks = {
-        cluster.name: asyncio.create_task(
-            lookup.job(cluster, job_id, paste=paste, versus=versus, deep=deep)
-        )
-        for cluster in asked
-    }
+    look = partial(lookup.job, job_id=job_id, paste=paste, versus=versus, deep=deep)
+    tasks = {cluster.name: asyncio.create_task(look(cluster)) for cluster in asked}
     answers = await _until_found(tasks)
     found = [answer for answer in answers.values() if not answer.report.problem]
     # A cluster that could not be asked may have a job of that id too.
@@ -138,9 +135,7 @@ async def look_live(
             return found if found and not _knows_less(found, pasted) else pasted
     if not (job_id and alike and pasted.inquiry) or several:
         return pasted
-    answers = await find_job(
-        lookup, alike, job_id, default=default, paste=pasted.inquiry.paste, deep=deep
-    )
+    answers = await find_job(lookup, alike, job_id, default=default, paste=paste, deep=deep)
     agreeing = [
         answer
         for answer in answers

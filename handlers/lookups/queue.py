@@ -46,11 +46,8 @@ class LookupQueue:
         versus: str | None = None,
         deep: bool = False,
     ) -> Answer:
-        return await self._shared(
-            (cluster.name, job_id, paste, versus, deep),
-            cluster,
-            partial(self.lookup.job, job_id=job_id, paste=paste, versus=versus, deep=deep),
-        )
+        work = partial(self.lookup.job, job_id=job_id, paste=paste, versus=versus, deep=deep)
+        return await self._shared((cluster.name, job_id, paste, versus, deep), cluster, work)
 
     async def deepen(self, cluster: Cluster, first: Answer) -> Answer:
         """Left out while first answers are waiting for the cluster."""

@@ -42,13 +42,15 @@ async def chase(app: App) -> None:
     """Resend alerts that reached nobody, and send one reminder of an unclaimed hand-over."""
     now = app.now()
     for handover in await app.store.find(Handover, stage=Stage.OPEN):
-        sent = handover.sent_at or handover.at
+        if handover.reminded:
+            continue
+        waited = now - (handover.sent_at or handover.at)
         unsent = not handover.alerts and bool(app.settings.staff or app.settings.staff_groups)
         unpaged = app.pager is not None and "opened" not in handover.paged
-        if now - sent >= app.settings.remind_after and not handover.reminded:
+        if waited >= app.settings.remind_after:
             if await app.store.swap(replace(handover, reminded=True)):
                 await _remind(app, handover)
-        elif (unsent or unpaged) and now - sent >= _RETRY_AFTER and not handover.reminded:
+        elif (unsent or unpaged) and waited >= _RETRY_AFTER:
             again = handover if handover.alerts else replace(handover, sent_at=None)
             if await app.store.swap(again):
                 await publish(app, handover.key)
@@ -56,13 +58,8 @@ async def chase(app: App) -> None:
 
 async def _post(app: App, handover: Handover, lead: str = "") -> Handover:
     sightings = await app.store.find(Sighting, handover=handover.key)
-    posted = []
-    async for chat, place in duty.places(app):
-        try:
-            post = await chat.post(place, alert_card(chat, handover, sightings, lead))
-            posted.append(f"{chat.platform} {place.channel} {post}")
-        except ChatError as error:
-            log.warning("cannot alert on-call", handover=handover.key, error=str(error))
+    with structlog.contextvars.bound_contextvars(handover=handover.key):
+        posted = await duty.notify(app, lambda chat: alert_card(chat, handover, sightings, lead))
 
     def with_alerts(latest: Handover) -> Handover:
         return replace(latest, alerts=(*latest.alerts, *posted))
@@ -106,9 +103,8 @@ async def _page(app: App, key: str, event: str) -> bool:
             return True
         if not await app.store.swap(replace(handover, paged=(*handover.paged, event))):
             continue
-        if await app.pager(
-            webhook_body(event, handover, await app.store.find(Sighting, handover=key))
-        ):
+        sightings = await app.store.find(Sighting, handover=key)
+        if await app.pager(webhook_body(event, handover, sightings)):
             return True
 
         def unpaged(latest: Handover) -> Handover:

@@ -32,7 +32,10 @@ async def send_weekly(app: App) -> None:
     if app.now() - due >= timedelta(days=1):
         return
     claim = Claim(key=f"digest {due:%F}", at=app.now())
-    if await app.store.add(claim) and not await duty.notify(app, await digest(app, WEEK)):
+    if not await app.store.add(claim):
+        return
+    card = await digest(app, WEEK)
+    if not await duty.notify(app, lambda _: card):
         # Nobody got it, so the next run tries again.
         await app.store.remove(claim)
 

@@ -1,6 +1,6 @@
 """Who is on call, and how they are reached: always in a direct message."""
 
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 
 import structlog
 
@@ -42,7 +42,7 @@ def person(chat: Chat, user: str) -> Span:
     return Mention(user_id) if platform == chat.platform else f"{user_id} on {platform}"
 
 
-async def places(app: App) -> AsyncIterator[tuple[Chat, Place]]:
+async def _places(app: App) -> AsyncIterator[tuple[Chat, Place]]:
     """The direct conversation with whoever is on call or, if nobody is, with each of staff."""
     duty = None
     with app.despite_store():
@@ -57,16 +57,16 @@ async def places(app: App) -> AsyncIterator[tuple[Chat, Place]]:
                 yield chat, place
 
 
-async def notify(app: App, message: Message) -> bool:
-    """Send a message to on-call. Returns whether anyone got it."""
-    told = False
-    async for chat, place in places(app):
+async def notify(app: App, card: Callable[[Chat], Message]) -> list[str]:
+    """Send on-call the card for their platform. Returns each post as "PLATFORM CHANNEL POST"."""
+    posted = []
+    async for chat, place in _places(app):
         try:
-            await chat.post(place, message)
-            told = True
+            post = await chat.post(place, card(chat))
+            posted.append(f"{chat.platform} {place.channel} {post}")
         except ChatError as error:
             log.warning("cannot tell on-call", error=str(error))
-    return told
+    return posted
 
 
 async def _place_of_staff(app: App, chat: Chat, user: str) -> Place | None:

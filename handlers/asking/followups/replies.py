@@ -140,7 +140,7 @@ async def _give(
             posted = None
     if seen.aside and (aside := replace(wording(seen.aside), buttons=buttons)) != posted:
         await context.reply.aside(aside)
-        note_disclosure(context, seen.aside, f"to {context.viewer.user}")
+        note_disclosure(context, seen.aside)
 
 
 def _buttons(

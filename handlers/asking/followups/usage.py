@@ -19,7 +19,7 @@ from diagnosis.model import (
 from diagnosis.resources import sizing
 from diagnosis.text import units
 from handlers.asking.amounts import NODES, WALLTIME, amounts_in, requested, resource_in
-from handlers.core.cards import fix_blocks
+from handlers.core.cards import fix_blocks, general_words
 from handlers.ports.message import Message, compose
 
 _NOUNS = {MEMORY: "memory", WALLTIME: "time", CPUS: "CPUs", GPUS: "GPUs", DISK: "disk"}
@@ -69,7 +69,7 @@ def to_request(report: Report, question: str) -> Message:
         return _advice(report, resource, amount, amounts_in(question).get(resource), fix)
     return compose(
         f"I have no figure to suggest{f' for {_NOUNS[wanted]}' if wanted else ''}.",
-        f"{job.label} {first.cause.says}.",
+        general_words(report),
         *fix_blocks(first.fixes[:1], "Fix: "),
     )
 
