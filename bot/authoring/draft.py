@@ -29,10 +29,10 @@ def draft_rule(inquiry: Inquiry, catalogue: Catalogue | None = None) -> str:
     """A signature in TOML whose pattern matches its example. A person must fill in the "…"."""
     finding = diagnose(inquiry, catalogue).result.findings[0]
     lines = _scanned(inquiry)
-    quoted = {(line.source, line.number) for line in finding.evidence}
+    quoted = {line.place for line in finding.evidence}
     candidates = [
         *reversed(suspicious(lines)),
-        *(line for line in lines if (line.source, line.number) in quoted),
+        *(line for line in lines if line.place in quoted),
         *reversed(lines),
     ]
     texts = (

@@ -70,7 +70,7 @@ def with_last_words(case: Case, job: Job, finding: Finding) -> Finding:
         finding.adding(evidence=[said]),
         summary=f"{how}. The last thing that it printed was: {bare(said)}",
         detail=None if job.exit_code else finding.detail,
-        fixes=(fix, *(finding.fixes or (Fix(finding.cause.fix),))),
+        fixes=(fix, *finding.advice),
     )
 
 

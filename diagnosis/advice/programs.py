@@ -39,8 +39,7 @@ def writer(programs: Sequence[Program], lines: Sequence[Line], near: Line | None
     if not programs:
         return None
     text = "\n".join(line.text for line in lines)
-    place = (near.source, near.number) if near else None
-    at = next((at for at, x in enumerate(lines) if (x.source, x.number) == place), len(lines))
+    at = next((at for at, x in enumerate(lines) if x.place == (near and near.place)), len(lines))
     cut = sum(len(line.text) + 1 for line in lines[: at + 1])
     shown = {}
     for program in programs:

@@ -45,10 +45,9 @@ def tailor(case: Case, job: Job, finding: Finding) -> Finding:
 
 
 def _for_signal(case: Case, job: Job, finding: Finding) -> Finding:
-    if finding.fixes or finding.rule not in SAME_SIGNAL:
+    if finding.fixes or not (entry := case.catalogue.entry(SAME_SIGNAL.get(finding.rule, ""))):
         return finding
-    entries = (entry for entry in case.catalogue.entries if entry.id == SAME_SIGNAL[finding.rule])
-    templates = [template for entry in entries for template in entry.signature.fixes]
+    templates = entry.signature.fixes
     return replace(finding, fixes=fixes(case, job, templates, Values(job.label, job.id)))
 
 

@@ -49,8 +49,7 @@ def for_tools(case: Case, job: Job, finding: Finding) -> Finding:
             elif tool.request:
                 finding = _for_workflow(case, job, finding, tool, lines)
             elif advice := tool.fixes.get(finding.cause):
-                others = finding.fixes or (Fix(finding.cause.fix),)
-                finding = replace(finding, fixes=(*others, Fix(advice)))
+                finding = replace(finding, fixes=(*finding.advice, Fix(advice)))
     return finding
 
 
@@ -97,7 +96,7 @@ def _for_workflow(
     request = _request(case, job, finding, tool, values)
     advice = tool.fixes.get(finding.cause)
     lead = request or (Fix(values.text(advice)) if advice else None)
-    fixes: Sequence[Fix | None] = finding.fixes or (Fix(finding.cause.fix),)
+    fixes: Sequence[Fix | None] = finding.advice
     if is_step:
         fixes = _for_a_step(case, job, finding, tool, lead)
     else:
@@ -109,10 +108,10 @@ def _for_workflow(
 
 def _file_of(finding: Finding, lines: Sequence[Line]) -> tuple[list[str], Sequence[Line]]:
     """Where `tail` has shown several logs: the path and the lines of the one that is cited."""
-    cited = {(line.source, line.number) for line in finding.evidence[:1]}
+    cited = {line.place for line in finding.evidence[:1]}
     starts = [at for at, line in enumerate(lines) if line.text.startswith("==> ")]
     for start, end in pairwise([*starts, len(lines)]):
-        if any((line.source, line.number) in cited for line in lines[start:end]):
+        if any(line.place in cited for line in lines[start:end]):
             return [lines[start].text.strip("=<> ")], lines[start:end]
     return [], lines
 

@@ -60,7 +60,7 @@ class Case(Captures):
 
     def speaker(self, rule: str) -> str | None:
         """The scheduler that prints the message which this signature matches, if any."""
-        return next((entry.scheduler for entry in self.catalogue.entries if entry.id == rule), None)
+        return entry.scheduler if (entry := self.catalogue.entry(rule)) else None
 
     def under(self, scheduler: Scheduler) -> Case:
         """The same pass as another scheduler sees it: for a workflow system's batch jobs."""
@@ -122,6 +122,9 @@ class Scheduler:
             return case.once(self.look_up, job_id) if job_id else ()
         shown = case.once(self.pasted_jobs)
         return [job for job in shown if job_id is None or self.is_called(job, job_id)]
+
+    def is_id(self, text: str) -> bool:
+        return bool(text and Pattern(self.job_id).fullmatch(text))
 
     def is_called(self, job: Job, job_id: str) -> bool:
         return job_id in (job.id, job.array_id)

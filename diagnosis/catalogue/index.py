@@ -61,6 +61,9 @@ class Catalogue:
         programs = {p.id: p for p in (*likely_programs(rule, cause, words), *self.site_programs)}
         return [program for program in programs.values() if program.advice_for(rule, cause)]
 
+    def entry(self, rule: str) -> Entry | None:
+        return next((entry for entry in self.entries if entry.id == rule), None)
+
     @property
     def signatures(self) -> tuple[Signature, ...]:
         return tuple(entry.signature for entry in self.entries)

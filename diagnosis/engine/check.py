@@ -97,8 +97,7 @@ def instead_of(report: Report, inquiry: Inquiry) -> Report:
 
 
 def _is_quoted(evidence: Line, script: Script) -> bool:
-    place = evidence.source, evidence.number
-    line = next((x for x in script.lines if (x.source, x.number) == place), None)
+    line = next((x for x in script.lines if x.place == evidence.place), None)
     return bool(line and (line in script.code.continued or set(line.text) & set("#\"'=")))
 
 

@@ -10,7 +10,6 @@ from diagnosis.logs.submissions import submitted_ids
 from diagnosis.model import Job, Line, Report, State, Support
 from diagnosis.report.finish import finish
 from diagnosis.rules.job_log import log_lines
-from diagnosis.text.patterns import Pattern
 
 # Each costs several commands, and the one that failed is most often the last.
 MOST_CHILDREN = 4
@@ -34,7 +33,7 @@ def with_children(case: Case, report: Report) -> Report:
 
 def owners_jobs(case: Case, parent: Job, job_id: str | None) -> list[Job]:
     """Anyone can write an id in a log. It gives no right to another user's job."""
-    if not (parent.owner and job_id and Pattern(case.scheduler.job_id).fullmatch(job_id)):
+    if not (parent.owner and job_id and case.scheduler.is_id(job_id)):
         return []
     return [job for job in case.scheduler.jobs(case, job_id) if job.owner == parent.owner]
 

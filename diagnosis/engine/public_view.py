@@ -18,7 +18,6 @@ from diagnosis.model import Capture, Finding, Fix, Job, Line, Report
 from diagnosis.model.capture import CUT
 from diagnosis.report.finish import finish
 from diagnosis.report.privacy import cause_alone
-from diagnosis.rules import stuck
 from diagnosis.rules.fixes import fixes
 from diagnosis.workflows.tools import submitter
 
@@ -40,7 +39,7 @@ def public_view(full: Report, blind: Report, case: Case, read: Sequence[Capture]
         replace(_reworded(case, job, finding, blind.findings), evidence=shown(finding.evidence))
         for finding in full.findings
     )
-    if any(finding.rule == stuck.RULE for finding in full.findings):
+    if any(finding.while_running for finding in full.findings):
         # That it may be stuck is a guess from its log, and without the log it would read as a fact.
         findings = blind.findings or findings
     # Some private lines stand in a public command's output, as HPC Pack's task output does.
@@ -89,7 +88,7 @@ def _reworded(case: Case, job: Job, finding: Finding, blind: Sequence[Finding]) 
 
 def _by_signature(case: Case, job: Job, told: Finding) -> Finding:
     """Uses the signature's summary and fixes, except those that quote the matched line."""
-    entry = next((entry for entry in case.catalogue.entries if entry.id == told.rule), None)
+    entry = case.catalogue.entry(told.rule)
     if entry is None or entry.signature.cause is not told.cause:
         return told
     signature, values = entry.signature, Values(job.label, job.id)

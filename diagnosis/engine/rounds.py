@@ -22,7 +22,6 @@ from diagnosis.report.finish import finish, finish_note
 from diagnosis.report.pictures import with_picture_warnings
 from diagnosis.rules.signatures import scheduler_of
 from diagnosis.scripts.after import script_notes
-from diagnosis.text.patterns import Pattern
 
 MOST_ROUNDS = 24
 
@@ -30,7 +29,7 @@ MOST_ROUNDS = 24
 def diagnose(inquiry: Inquiry, catalogue: Catalogue | None = None) -> Round[Report]:
     case = open_case(inquiry, catalogue)
     scheduler, job_id = case.scheduler, inquiry.job_id
-    if job_id is not None and not is_job_id(scheduler, job_id):
+    if job_id is not None and not scheduler.is_id(job_id):
         return case.round(_placed(case, problems.malformed_id(job_id, scheduler)))
     jobs = _read_jobs(case)
     if case.live and not jobs:
@@ -131,10 +130,6 @@ def _scheduler_in_paste(paste: Sequence[Line], catalogue: Catalogue) -> Schedule
         return scheduler
     name = scheduler_of(catalogue, paste)
     return scheduler_named(name) if name else None
-
-
-def is_job_id(scheduler: Scheduler, text: str) -> bool:
-    return bool(text and Pattern(scheduler.job_id).fullmatch(text))
 
 
 def _read_jobs(case: Case) -> Sequence[Job]:

@@ -32,7 +32,7 @@ def crash_before_limit(candidates: Sequence[Candidate]) -> list[Candidate]:
         return replace(
             c,
             evidence=(*c.evidence, *limits[0].evidence[:1]),
-            fixes=(*(c.fixes or (Fix(c.cause.fix),)), _FAIL_FAST),
+            fixes=(*c.advice, _FAIL_FAST),
             doubts=(_DOUBT, *c.doubts),
         )
 

@@ -76,7 +76,7 @@ def _with_doubts(candidate: Candidate, doubts: tuple[Doubt, ...]) -> Candidate:
     command = next((doubt.command for doubt in doubts if doubt.command), None)
     if command and all(fix.command != command for fix in fixes):
         ask = Fix("To be sure, run this and paste the result here.", command)
-        fixes = (*(fixes or (Fix(candidate.cause.fix),)), ask)
+        fixes = (*candidate.advice, ask)
     return replace(candidate, detail=detail or None, fixes=fixes)
 
 

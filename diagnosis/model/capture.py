@@ -24,6 +24,11 @@ class Line:
     text: str
     private: bool = False
 
+    @property
+    def place(self) -> tuple[str, int]:
+        """The same for a line and for a quotation from it."""
+        return self.source, self.number
+
     def tidy(self, part: str | None = None) -> Self:
         """With single spaces between its words, or between those of this part of it."""
         return replace(self, text=" ".join((part or self.text).split()))

@@ -127,11 +127,18 @@ class Candidate:
     last_words: bool = False
     # The cluster works as it is meant to, so on-call is not told, whatever the cause.
     by_design: bool = False
+    # It is a guess about a job that still runs, from the end of that job's log.
+    while_running: bool = False
 
     @property
     def sure(self) -> bool:
         """Whether its own evidence leaves no doubt. The judge also looks at other candidates."""
         return self.support.firm and not self.doubts
+
+    @property
+    def advice(self) -> tuple[Fix, ...]:
+        """Its fixes or, if it has none, the general one for its cause."""
+        return self.fixes or (Fix(self.cause.fix),)
 
     def adding(
         self,

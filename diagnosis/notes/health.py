@@ -7,7 +7,6 @@ from diagnosis.advice.idle_cpus import A_FRACTION, WORTH_SAVING, busy_cpus, spre
 from diagnosis.case.case import Case
 from diagnosis.model import CPUS, DISK, MEMORY, Cause, Change, Finding, Fix, Job, Note
 from diagnosis.resources import offers, sizing
-from diagnosis.rules import stuck
 from diagnosis.text import units
 
 _NEARLY_ALL = 0.9
@@ -17,7 +16,7 @@ _LEAST = {MEMORY: 256 * units.MB, "walltime": 10 * units.MINUTE, CPUS: 1}
 
 
 def notes(case: Case, job: Job, root: Finding) -> Iterator[Note]:
-    if root.cause == Cause.OK_RUNNING or root.rule == stuck.RULE:
+    if root.cause == Cause.OK_RUNNING or root.while_running:
         yield from _time_running_out(case, job)
         yield from _space_running_out(case, job)
     elif root.cause == Cause.OK_COMPLETED:

@@ -29,7 +29,7 @@ _BUFFERED = (
 
 
 def notes(case: Case, job: Job, root: Finding) -> Iterator[Note]:
-    is_stuck = root.rule == stuck.RULE
+    is_stuck = root.while_running
     if root.cause not in (Cause.OK_RUNNING, Cause.OK_COMPLETED) and not is_stuck:
         return
     use = case.scheduler.activity(case, job)

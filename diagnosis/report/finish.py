@@ -13,9 +13,7 @@ LONGEST_SUMMARY = 300
 
 
 def finish(finding: Finding) -> Finding:
-    fixes = finding.fixes
-    if not fixes and not finding.cause.startswith("ok."):
-        fixes = (Fix(finding.cause.fix),)
+    fixes = finding.fixes if finding.cause.startswith("ok.") else finding.advice
     return replace(
         finding,
         summary=shorten(" ".join(finding.summary.split()), LONGEST_SUMMARY),

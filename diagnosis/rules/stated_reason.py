@@ -80,14 +80,14 @@ def stated_reason(
 
 def last_words(case: Case, lines: Sequence[Line], ending: Sequence[Line]) -> Line | None:
     """The job's last line before the `ending`, if that is a sentence and not ordinary progress."""
-    known = {(hit.line.source, hit.line.number) for hit in case.once(recognised, tuple(lines))}
+    known = {hit.line.place for hit in case.once(recognised, tuple(lines))}
     printed = [line for line in _own_output(case, lines) if line.text.strip()]
-    reported = {(line.source, line.number) for line in ending} & known
-    printed = list(takewhile(lambda line: (line.source, line.number) not in reported, printed))
+    reported = {line.place for line in ending} & known
+    printed = list(takewhile(lambda line: line.place not in reported, printed))
     if not printed or script_places(printed):
         return None
     last, text = printed[-1], bare(printed[-1])
-    if (last.source, last.number) in known or is_prompt(last.text) or is_speech(text):
+    if last.place in known or is_prompt(last.text) or is_speech(text):
         return None
     routine = is_warning(text) or is_progress(text) or ending_of([last])
     says = _SENTENCE.search(text) and _is_the_programs(last) and not text.endswith(":")

@@ -16,7 +16,6 @@ from diagnosis.text.prefixes import message
 from diagnosis.text.redact import redact
 from diagnosis.text.sections import last_file
 
-RULE = "running.stuck"
 _LAST_LINES = 40
 # After this many seconds, the log's last line is not one that the job is about to move on from.
 _PAUSED_AFTER = 10
@@ -76,7 +75,7 @@ def rule(case: Case, job: Job) -> Iterator[Candidate]:
     ends_in, detail, evidence, fixes = why
     yield Candidate(
         Cause.APP_HANG,
-        RULE,
+        "running.stuck",
         f"{job.label} is still running, but it may be stuck: its log ends in {ends_in}.",
         Support.ASSUMPTION,
         Basis.GENERIC,
@@ -84,6 +83,7 @@ def rule(case: Case, job: Job) -> Iterator[Candidate]:
         evidence,
         (*fixes, *end_it(case, job)),
         doubts=(Doubt("If its other output files still grow, it is working."),),
+        while_running=True,
     )
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from diagnosis.case.case import Case
-from diagnosis.model import Candidate, Cause, Fix, Job, Support
+from diagnosis.model import Candidate, Cause, Job, Support
 from diagnosis.model.facts import Waiting
 from diagnosis.rules import limits, placement, sooner
 
@@ -31,7 +31,7 @@ def waiting(case: Case, job: Job, fact: Waiting) -> Iterator[Candidate]:
     if found and fact.about_hosts and found[0].cause in (*BUSY, *_BLOCKED):
         first = found[0]
         if move := sooner.move(case, job):
-            stay, *others = first.fixes or [Fix(first.cause.fix)]
+            stay, *others = first.advice
             if stay.text.startswith("Wait"):
                 stay = replace(stay, text=f"Otherwise w{stay.text[1:]}")
             found[0] = replace(first, fixes=(*move, stay, *others))

@@ -77,11 +77,11 @@ def with_script(case: Case, job: Job, found: Sequence[Candidate], verdict: Verdi
 def script_notes(case: Case, job: Job, findings: Sequence[Finding]) -> tuple[Note, ...]:
     """The script's other mistakes, which the next run would meet."""
     script, mistakes = _examined(case, job)
-    told = {(line.source, line.number) for finding in findings for line in finding.evidence}
+    told = {line.place for finding in findings for line in finding.evidence}
     others = [
         mistake
         for mistake in mistakes
-        if (mistake.line.source, mistake.line.number) not in told and _still_matters(mistake)
+        if mistake.line.place not in told and _still_matters(mistake)
     ]
     return wording.notes(script, others, "Also") if script else ()
 

@@ -8,18 +8,13 @@ from dataclasses import dataclass, replace
 from diagnosis.model import Line
 from diagnosis.scripts.dialect import Dialect
 from diagnosis.scripts.model import Edit, Mistake, Setting
+from diagnosis.text.clean import LOOKALIKES
 
 # A word, a quote that is never closed, or the start of a comment. It has nothing to go back over.
 _WORD = re.compile(r"""(?:"[^"]*+"|'[^']*+'|\\.|[^\s"'#]|(?<=\w)#(?=\w))++|["'#]""")
 _QUOTED = re.compile(r""""([^"]*)"|'([^']*)'|\\(.)""")
 _DASHES = re.compile(r"(?<!\S)-?[\u2010-\u2015\u2212]+-?(?=([A-Za-z][\w-]{0,40}))")
-_PLAIN = {
-    **dict.fromkeys(map(ord, "“”„"), '"'),
-    **dict.fromkeys(map(ord, "‘’"), "'"),
-    **dict.fromkeys(map(ord, "\xa0\u2002\u2003\u2007\u2009\u202f"), " "),
-    **dict.fromkeys(map(ord, "\u200b\u200e\u200f\u2060\xad\ufeff"), ""),
-    **dict.fromkeys(map(ord, "\u2010\u2011\u2212"), "-"),
-}
+_PLAIN = {ord(odd): plain for odd, plain in LOOKALIKES.items()}
 _LOOSE = re.compile(r"(?<=\S) {0,9}([=,]) {0,9}(?=[^\s#-])")
 LONGEST_DIRECTIVE = 4000
 

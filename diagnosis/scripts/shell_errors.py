@@ -37,7 +37,7 @@ def by_the_script(
     excused = _excused(case, job, script)
     for candidate in found:
         command = _command(script, candidate)
-        place = [(line.source, line.number) for line in candidate.evidence[:1]]
+        place = [line.place for line in candidate.evidence[:1]]
         expected = _needless(script, command) if command else not excused.isdisjoint(place)
         if expected and (others or succeeded) and not candidate.set_aside:
             judged.append(replace(candidate, set_aside=SURVIVED))
@@ -60,7 +60,7 @@ def _excused(case: Case, job: Job, script: Script) -> set[tuple[str, int]]:
         frames = traceback_start(lines, at - 1)
         # A traceback's heading stands above its frames.
         above = lines[max(0, frames - 1) if frames < at - 1 else frames : at]
-        places |= {(line.source, line.number) for line in above}
+        places |= {line.place for line in above}
     return places
 
 

@@ -14,13 +14,12 @@ _ENTITY = re.compile(r"&(?:amp|lt|gt|quot|nbsp|apos|#39|#x27|#34);")
 _MAIL_QUOTE = re.compile(r"(?: ?[:|]?>)++(?: |$|(?=[^=]))")
 _FENCE = re.compile(r"\s*+(?:`{3,}+|~~~)[\w+-]{0,12}\s*+|\s*+(?:\{code\}|\{noformat\}|</?pre>)\s*+")
 _PROGRESS = re.compile(r"\d ?%|it/s|s/it|B/s|\d/\d|ETA")
-_LOOKALIKES = {
+LOOKALIKES = {
     **dict.fromkeys("\xa0\u2002\u2003\u2007\u2009\u202f", " "),
     **dict.fromkeys("‘’", "'"),
     **dict.fromkeys("“”„", '"'),
     **dict.fromkeys("\ufeff\u200b\u200e\u200f\u2060\xad", ""),
-    "\u2011": "-",
-    "\u2212": "-",
+    **dict.fromkeys("\u2010\u2011\u2212", "-"),
 }
 # The longest that a progress bar is drawn. A longer piece has a message behind the bar.
 _LONGEST_BAR = 200
@@ -33,7 +32,7 @@ def clean_lines(text: str, source: str, private: bool = False, first: int = 1) -
     text = _CONTROLS.sub("", _ESCAPES.sub("", text))
     text = _ENTITY.sub(lambda entity: html.unescape(entity[0]), text)
     if not text.isascii():
-        for lookalike, plain in _LOOKALIKES.items():
+        for lookalike, plain in LOOKALIKES.items():
             text = text.replace(lookalike, plain)
     # Before any rule can cut a line, and with it the name by which a secret is recognised.
     text = redact(text)

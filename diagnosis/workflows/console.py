@@ -31,7 +31,7 @@ class Step:
         return f"{self.tool.name}'s {self.tool.noun} {self.name}{job}"
 
     def holds(self, quoted: Line) -> bool:
-        return any((x.source, x.number) == (quoted.source, quoted.number) for x in self.lines)
+        return any(x.place == quoted.place for x in self.lines)
 
     def could_be(self, job: Job, console: Sequence[Line]) -> bool:
         """Whether this job is the step's. Ids are reused, so its record must show the tool too."""

@@ -8,7 +8,6 @@ from typing import Protocol
 
 from diagnosis.case.registry import scheduler_named
 from diagnosis.engine import problems, queries
-from diagnosis.engine.rounds import is_job_id
 from diagnosis.model import Cause, Fix, Job, Line, Problem, Report
 from diagnosis.report.finish import shorten
 from diagnosis.text import units
@@ -184,7 +183,7 @@ def _could_have(cluster: Cluster, job_id: str) -> bool:
     if job_id.startswith(SWIFT_PREFIX):
         return not scheduler.windows
     # While the scheduler is unknown, all we know of an id is that it starts with a digit.
-    return is_job_id(scheduler, job_id) if scheduler.name else job_id[:1].isdecimal()
+    return scheduler.is_id(job_id) if scheduler.name else job_id[:1].isdecimal()
 
 
 async def _until_found(tasks: Mapping[str, asyncio.Task[Answer]]) -> dict[str, Answer]:

@@ -60,13 +60,8 @@ def node(case: Case, name: str) -> Entry | None:
 
 def outside_records(lines: Sequence[Line]) -> Sequence[Line]:
     """The lines outside any record. The rules read a record's messages, each for its own job."""
-    inside = {
-        (line.source, line.number)
-        for entry in entries(lines)
-        for field in entry.fields.values()
-        for line in field
-    }
-    return [line for line in lines if (line.source, line.number) not in inside]
+    inside = {x.place for entry in entries(lines) for field in entry.fields.values() for x in field}
+    return [line for line in lines if line.place not in inside]
 
 
 def jobs_of_user(case: Case, user: str) -> list[Work]:

@@ -2,7 +2,6 @@
 
 from diagnosis.model import Report, State
 from diagnosis.notes import running
-from diagnosis.rules.stuck import RULE
 from handlers.core.cards import fix_blocks, prose
 from handlers.ports.message import Block, Message, compose
 
@@ -21,12 +20,12 @@ def stuck(report: Report) -> Message:
         return compose("It is running, but I cannot tell if it makes progress.", why)
     blocks: list[Block] = []
     headline = "It is running. This is what I can see of its progress."
-    if first.rule == RULE:
+    if first.while_running:
         headline = first.summary
         blocks += prose(first.detail or ""), *fix_blocks(first.fixes)
     for note in notes:
         text = note.text
-        if note.kind == running.QUIET and first.rule != RULE:
+        if note.kind == running.QUIET and not first.while_running:
             verdict, _, text = text.partition(". ")
             headline = f"{verdict}."
         blocks += prose(text), *fix_blocks(note.fixes)

@@ -65,8 +65,9 @@ def _with_ways_in(case: Case, job: Job, reasons: Sequence[Reason], found: Candid
     if found.cause is Cause.QUEUE_NODES_DOWN and not found.fixes:
         found = replace(found, fixes=openings.other_queue(case, job))
     if found.cause in BUSY:
-        fixes = found.fixes or (Fix(found.cause.fix),)
-        found = replace(found, fixes=(*fixes, *openings.ways_in(case, job, alternative=True)))
+        found = replace(
+            found, fixes=(*found.advice, *openings.ways_in(case, job, alternative=True))
+        )
     return with_start(case, job, found)
 
 

@@ -9,7 +9,6 @@ from diagnosis.jobs import diagnose_job
 from diagnosis.model import Basis, Candidate, Cause, Job, Line, State
 from diagnosis.model.cluster import CLUSTER_SCHEDULERS
 from diagnosis.schedulers.swift.lookup import Run
-from diagnosis.text.patterns import Pattern
 
 _MOST_JOBS = 3
 # Swift cancels its own blocks when it ends.
@@ -45,9 +44,8 @@ def _looked_up(case: Case, run: Run) -> Iterator[tuple[Case, Job, Line | None]]:
     other = cluster(case)
     if other is None:
         return
-    shape = Pattern(other.scheduler.job_id)
     for job_id, line in list(run.story.batch_jobs.items())[-_MOST_JOBS:]:
-        jobs = other.scheduler.jobs(other, job_id) if shape.fullmatch(job_id) else ()
+        jobs = other.scheduler.jobs(other, job_id) if other.scheduler.is_id(job_id) else ()
         # The log is its owner's text, and ids are reused: it cannot vouch for another's job.
         if jobs and run.owner and jobs[0].owner == run.owner:
             yield other, jobs[0], line
