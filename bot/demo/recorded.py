@@ -4,14 +4,14 @@ import json
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TypeVar
+from typing import TypeVar, Unpack
 
 from diagnosis.case.inquiry import Inquiry, Round
 from diagnosis.case.probes import AnyProbe
 from diagnosis.engine import bundle, problems
 from diagnosis.engine.rounds import not_recorded
-from diagnosis.model import Capture, Fix, Line, Problem, Site
-from handlers.lookups.lookup import SWIFT_PREFIX, Answer, Lookup
+from diagnosis.model import Capture, Fix, Problem, Site
+from handlers.lookups.lookup import SWIFT_PREFIX, Answer, How, Lookup
 from handlers.ports.cluster import Cluster
 
 T = TypeVar("T")
@@ -64,15 +64,7 @@ class RecordedLookup(Lookup):
 
     recordings: Sequence[Recording] = ()
 
-    async def job(
-        self,
-        cluster: Cluster,
-        job_id: str,
-        *,
-        paste: tuple[Line, ...] = (),
-        versus: str | None = None,
-        deep: bool = False,
-    ) -> Answer:
+    async def job(self, cluster: Cluster, job_id: str, **how: Unpack[How]) -> Answer:
         recording = self._recording_of(cluster, job_id)
         if recording is None:
             summary = f"The recordings of {cluster.name} have no job {job_id}."
@@ -82,7 +74,8 @@ class RecordedLookup(Lookup):
         if job_id in _spellings(recording.job_id):
             job_id = recording.job_id
         then = Lookup(self.catalogue, clock=lambda: recording.inquiry.now)
-        return await then.job(recording, job_id, paste=paste, versus=versus, deep=True)
+        how["deep"] = True
+        return await then.job(recording, job_id, **how)
 
     async def query(self, cluster: Cluster, ask: Callable[[Inquiry], Round[T]]) -> T:
         """Run the query on the recording that has the most output of that cluster."""

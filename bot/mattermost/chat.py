@@ -149,8 +149,7 @@ class MattermostChat(Directory):
         spans = [s for block in message.blocks if isinstance(block, Paragraph) for s in block.spans]
         names = {}
         for mention in {span for span in spans if isinstance(span, Mention)}:
-            kind, field = ("groups", "name") if mention.group else ("users", "username")
             # If a name cannot be found, the message is still sent, with the id in its place.
             with suppress(ChatError):
-                names[mention.id] = (await self._api.get(f"/{kind}/{mention.id}"))[field]
+                names[mention.id] = (await self._api.get(f"/users/{mention.id}"))["username"]
         return render(message, names, int(self.server.get("MaxPostSize", _OLD_POST_SIZE)))

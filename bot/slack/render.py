@@ -44,7 +44,7 @@ def _whole_text(message: Message) -> str:
 
 def _text(span: Span) -> str:
     if isinstance(span, Mention):
-        return f"<!subteam^{span.id}>" if span.group else f"<@{span.id}>"
+        return f"<@{span.id}>"
     return escape(span if isinstance(span, str) else span.text, quote=False)
 
 
@@ -77,8 +77,6 @@ def _leaf(span: Span) -> Json:
             return {"type": "text", "text": text, "style": {"code": True}}
         case Anchor(text, url):
             return {"type": "link", "url": url, "text": text}
-        case Mention(group, True):
-            return {"type": "usergroup", "usergroup_id": group}
         case Mention(user):
             return {"type": "user", "user_id": user}
     return {"type": "text", "text": span}

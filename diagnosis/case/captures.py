@@ -95,9 +95,16 @@ class Captures:
 
     def once(self, compute: Callable[..., T], *arguments: object) -> T:
         """`compute(case, *arguments)`, worked out once in this pass."""
-        key = (compute, *arguments)
+        return self._kept(compute, self, arguments)
+
+    def in_paste(self, parser: Callable[..., T], *arguments: object) -> T:
+        """`parser(case.paste, *arguments)`, worked out once in this pass."""
+        return self._kept(parser, self.paste, arguments)
+
+    def _kept(self, compute: Callable[..., T], first: object, others: tuple[object, ...]) -> T:
+        key = (compute, *others)
         if key not in self._once:
-            self._once[key] = compute(self, *arguments)
+            self._once[key] = compute(first, *others)
         result: T = self._once[key]
         return result
 

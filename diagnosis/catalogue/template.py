@@ -45,6 +45,13 @@ class Values:
     def command(self, template: str) -> str:
         return self._fill(template, command=True)
 
+    def if_known(self, template: str | None, command: bool = False) -> str | None:
+        """None if it needs a value that is not there."""
+        try:
+            return self._fill(template or "", command).strip() or None
+        except Missing:
+            return None
+
     def size(self, name: str) -> int | None:
         unit = SIZE_UNITS.get(self.units.get(name, "B"), 1)
         return units.parse_size(self.groups.get(name, "").replace(",", ""), unit)

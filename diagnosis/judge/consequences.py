@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from diagnosis.judge.kinds import is_stop
+from diagnosis.judge.kinds import is_error, is_stop
 from diagnosis.logs.banners import message_under
 from diagnosis.logs.matching import Hit
 from diagnosis.model import Basis, Cause, Line, Support
@@ -133,8 +133,7 @@ def _warns_of_same(hit: Hit, error: Hit, lines: Sequence[Line]) -> bool:
 def _announces(hit: Hit, later: Sequence[Hit], lines: Sequence[Line]) -> bool:
     """A banner, under which stands a message of a known kind."""
     below = {line.number for line in message_under(lines, hit.first)} if hit.signature.broad else ()
-    known = (x for x in later if x.basis <= Basis.GENERIC and x.support is not Support.HINT)
-    return any(other.line.number in below for other in known)
+    return any(other.line.number in below for other in later if is_error(other))
 
 
 def _wraps(hit: Hit, later: Sequence[Hit], lines: Sequence[Line]) -> bool:
@@ -146,7 +145,7 @@ def _wraps(hit: Hit, later: Sequence[Hit], lines: Sequence[Line]) -> bool:
         text = message(lines[at].text[:200])
         if _WRAPS.match(text):
             inner = (x for x in later if at <= x.first < at + _WRAPPER_REACH)
-            return any(x.basis <= Basis.GENERIC and x.support is not Support.HINT for x in inner)
+            return any(map(is_error, inner))
         # Only frames may stand between the two.
         if text and not unprefixed(lines[at].text).startswith((" ", "\t", "Stacktrace")):
             break

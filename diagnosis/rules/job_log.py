@@ -89,7 +89,7 @@ def log_lines(case: Case, job: Job, size: int = LOG_TAIL) -> list[Line]:
         own = [*tasks.get(None, ()), *tasks.get(job.array_tasks[0], ())]
         lines = list(case.scheduler.log_lines(own))
     else:
-        lines = list(case.once(_pasted_lines))
+        lines = list(case.in_paste(case.scheduler.log_lines))
     for capture in _live_logs(case, job, size):
         if capture.usable:
             lines += case.scheduler.log_lines(case.once(_lines_of, capture))
@@ -102,18 +102,10 @@ def _live_logs(case: Case, job: Job, size: int) -> list[Capture]:
     return job_logs(case, job, size) if case.live and job.id and job.state.ended else []
 
 
-def _pasted_lines(case: Case) -> list[Line]:
-    return list(case.scheduler.log_lines(case.paste))
-
-
 def pasted_tasks(case: Case, job: Job) -> Mapping[int | None, list[Line]]:
     """Empty unless the paste shows logs of this array's tasks under their names."""
-    logs = case.once(_by_task, job.array_id) if job.array_id and job.array_tasks else {}
+    logs = case.in_paste(logs_by_task, job.array_id) if job.array_id and job.array_tasks else {}
     return logs if set(logs) - {None} else {}
-
-
-def _by_task(case: Case, array_id: str) -> dict[int | None, list[Line]]:
-    return logs_by_task(case.paste, array_id)
 
 
 def _lines_of(case: Case, log: Capture) -> list[Line]:

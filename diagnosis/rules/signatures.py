@@ -8,7 +8,7 @@ from diagnosis.case.case import Case
 from diagnosis.catalogue.index import Catalogue
 from diagnosis.catalogue.rulefile import RuleError
 from diagnosis.catalogue.signature import Signature
-from diagnosis.catalogue.template import Missing, Values
+from diagnosis.catalogue.template import Values
 from diagnosis.judge.overlap import winners
 from diagnosis.judge.timeline import in_time
 from diagnosis.logs.matching import Hit, all_hits
@@ -152,14 +152,17 @@ def _finding(case: Case, job: Job, hit: Hit, hits: Sequence[Hit]) -> Candidate |
     finding = Candidate(
         signature.cause,
         signature.id,
-        _filled(values, signature.summary) or f"{job.label} {signature.cause.says}.",
+        values.if_known(signature.summary) or f"{job.label} {signature.cause.says}.",
         hit.support,
         hit.basis,
-        detail=_filled(values, signature.detail),
+        detail=values.if_known(signature.detail),
         evidence=_evidence(hit, hits),
         fixes=fixes(case, job, signature.fixes, values),
         links=signature.links,
-        doubts=tuple(_doubt(values, doubt) for doubt in signature.doubts),
+        doubts=tuple(
+            Doubt(values.if_known(d.text) or "", d.rival, values.if_known(d.command, command=True))
+            for d in signature.doubts
+        ),
         jobs=ids,
         last_words=any(other.last_words for other in hits),
         by_design=signature.by_design,
@@ -172,24 +175,9 @@ def _finding(case: Case, job: Job, hit: Hit, hits: Sequence[Hit]) -> Candidate |
     return _by_exit(case, job, finding, hit) if signature.by_exit else finding
 
 
-def _filled(values: Values, template: str | None) -> str | None:
-    try:
-        return values.text(template or "").strip() or None
-    except Missing:
-        return None
-
-
-def _doubt(values: Values, doubt: Doubt) -> Doubt:
-    try:
-        command = doubt.command and values.command(doubt.command)
-    except Missing:
-        command = None
-    return Doubt(_filled(values, doubt.text) or "", doubt.rival, command)
-
-
 def _culprit(job: Job, values: Values, template: str | None) -> str | None:
     only_host = job.hosts[0] if template == "{host}" and len(job.hosts) == 1 else None
-    return _filled(values, template) or only_host
+    return values.if_known(template) or only_host
 
 
 def _evidence(hit: Hit, hits: Sequence[Hit]) -> tuple[Line, ...]:

@@ -15,9 +15,10 @@ from diagnosis.scripts.checks.typed import given_as_command, in_submit_command
 from diagnosis.scripts.dialect import WITH_SCRIPTS, dialect_named
 from diagnosis.scripts.inherited import with_inherited
 from diagnosis.scripts.model import Mistake, Setting, Severity
+from diagnosis.scripts.pasted import find_script
 from diagnosis.scripts.script import Script
 from diagnosis.scripts.shell_errors import by_the_script
-from diagnosis.scripts.source import TASK_VARIABLES, pasted_script, script_of
+from diagnosis.scripts.source import TASK_VARIABLES, script_of
 from diagnosis.text import units
 
 # How a job ends or waits that lacks what a setting of each kind would have given it.
@@ -102,7 +103,7 @@ def _still_matters(mistake: Mistake) -> bool:
 
 def _examined(case: Case, job: Job) -> tuple[Script | None, list[Mistake]]:
     # Fetching the script must not delay the first answer.
-    if case.blind or (case.live and not case.inquiry.deep and not case.once(pasted_script)):
+    if case.blind or (case.live and not case.inquiry.deep and not case.in_paste(find_script)):
         return None, []
     if script := script_of(case, job):
         typed = (*in_submit_command(case, job, script), *given_as_command(job, script))

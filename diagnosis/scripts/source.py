@@ -9,7 +9,7 @@ from diagnosis.case.case import Case
 from diagnosis.model import Job, Line
 from diagnosis.scripts.dialect import WITH_SCRIPTS, dialect_named
 from diagnosis.scripts.model import Setting
-from diagnosis.scripts.pasted import Pasted, find_script
+from diagnosis.scripts.pasted import find_script
 from diagnosis.scripts.script import MOST_BYTES, Script, is_submit_file, read_script
 from diagnosis.scripts.shell import Assignment, Command, Redirection
 
@@ -38,16 +38,12 @@ def script_of(case: Case, job: Job) -> Script | None:
         lines = dialect_named(name).kept_script(case, job)
         if not lines and not case.awaiting:
             lines = _file(case, job)
-    pasted = None if lines or case.awaiting else case.once(pasted_script)
+    pasted = None if lines or case.awaiting else case.in_paste(find_script)
     if pasted and is_submit_file(pasted.lines) == (name == "htcondor"):
         lines = pasted.lines
     if not lines or sum(len(line.text) for line in lines) > MOST_BYTES:
         return None
     return case.once(_read, tuple(lines))
-
-
-def pasted_script(case: Case) -> Pasted | None:
-    return find_script(case.paste)
 
 
 def output_files(script: Script, job: Job) -> list[Redirection]:

@@ -2,6 +2,9 @@
 
 import math
 from collections.abc import Sequence
+from contextlib import suppress
+from datetime import datetime
+from functools import lru_cache
 
 from diagnosis.model import CPUS, DISK, GPUS, MEMORY, Bar
 from diagnosis.model.ranges import runs
@@ -11,6 +14,7 @@ KB, MB, GB, TB = 1 << 10, 1 << 20, 1 << 30, 1 << 40
 MINUTE, HOUR, DAY = 60, 3600, 86400
 
 _SIZE = Pattern(r"(?i)\s*(\d{1,20}(?:\.\d*)?|\.\d+)\s*(?:([kmgtp])i?)?(b|bytes?)?\s*")
+_SECONDS = Pattern(r"\s*(\d{1,20}(?:\.\d*)?)s?\s*")
 _CLOCK = Pattern(r"\s*(?:(\d{1,6})[-+:])??(?:(\d{1,9}):)?(\d{1,6}):(\d{1,2})(?:\.\d+)?\s*")
 
 
@@ -31,6 +35,21 @@ def parse_clock(text: str | None) -> int | None:
         return None
     days, hours, minutes, seconds = (int(part or 0) for part in match.groups())
     return days * DAY + hours * HOUR + minutes * MINUTE + seconds
+
+
+def parse_seconds(text: str | None) -> int | None:
+    """As `parse_clock`, or a number of seconds such as "79", "79.4" or "79s"."""
+    match = _SECONDS.fullmatch(text or "")
+    return round(float(match[1])) if match else parse_clock(text)
+
+
+@lru_cache(4096)
+def parse_time(text: str | None, *layouts: str) -> datetime | None:
+    """In the first of these layouts of `strptime` that fits."""
+    for layout in layouts:
+        with suppress(ValueError):
+            return datetime.strptime(text or "", layout)
+    return None
 
 
 def parse_int(text: str | None) -> int | None:

@@ -4,16 +4,16 @@ import asyncio
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
-from typing import TypeVar
+from typing import TypeVar, Unpack
 
 from diagnosis.case.inquiry import Inquiry, Round
 from diagnosis.engine import queries
-from diagnosis.model import Job, Line, Problem
+from diagnosis.model import Job, Problem
 from diagnosis.report.privacy import without_private
 from handlers.core.app import App
 from handlers.core.people import Viewer
 from handlers.core.visibility import may_see_record, not_yours
-from handlers.lookups.lookup import Answer
+from handlers.lookups.lookup import Answer, How
 from handlers.lookups.probing import Query
 from handlers.ports.cluster import Cluster, NoAccess
 
@@ -43,21 +43,13 @@ class ClusterAccess:
     def clusters(self) -> Mapping[str, Cluster]:
         return {} if self.viewer.barred else self.app.clusters
 
-    async def job(
-        self,
-        cluster: Cluster,
-        job_id: str,
-        *,
-        paste: tuple[Line, ...] = (),
-        versus: str | None = None,
-        deep: bool = False,
-    ) -> Answer:
+    async def job(self, cluster: Cluster, job_id: str, **how: Unpack[How]) -> Answer:
         # A comparison shows parts of the other job, so the viewer must be allowed to see that too.
-        other = await self.job(cluster, versus) if versus else None
+        other = await self.job(cluster, versus) if (versus := how.get("versus")) else None
         if other and other.report.problem:
             return other
         self.trail.subjects.append(f"{cluster.name}:{job_id}")
-        answer = await self.app.lookups.job(cluster, job_id, paste=paste, versus=versus, deep=deep)
+        answer = await self.app.lookups.job(cluster, job_id, **how)
         report = answer.report
         self.trail.commands += without_private(report).commands
         self.trail.account = _owner(answer) or self.trail.account

@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
-from typing import Protocol
+from typing import Protocol, Unpack
 
 from diagnosis.case.registry import scheduler_named
 from diagnosis.engine import problems, queries
@@ -13,7 +13,7 @@ from diagnosis.report.finish import shorten
 from diagnosis.text import units
 from diagnosis.text.patterns import Pattern
 from diagnosis.workflows.console import Step, failed_steps
-from handlers.lookups.lookup import SWIFT_PREFIX, Answer
+from handlers.lookups.lookup import SWIFT_PREFIX, Answer, How
 from handlers.ports.cluster import Cluster
 
 # Seconds that the other clusters get once one has the job, so that a dead one holds nobody up.
@@ -26,15 +26,7 @@ OwnJobs = Callable[[Cluster], Awaitable[Sequence[Job]]]
 
 
 class JobLookup(Protocol):
-    async def job(
-        self,
-        cluster: Cluster,
-        job_id: str,
-        *,
-        paste: tuple[Line, ...] = (),
-        versus: str | None = None,
-        deep: bool = False,
-    ) -> Answer: ...
+    async def job(self, cluster: Cluster, job_id: str, **how: Unpack[How]) -> Answer: ...
 
 
 def cluster_named(clusters: Mapping[str, Cluster], name: str) -> Cluster | None:
@@ -84,16 +76,14 @@ async def find_job(
     text: str,
     *,
     default: str | None = None,
-    paste: tuple[Line, ...] = (),
-    versus: str | None = None,
-    deep: bool = False,
+    **how: Unpack[How],
 ) -> list[Answer]:
     """The answer for `ID`, `CLUSTER:ID` or `swift:PATH`. More than one is a tie."""
     chosen = candidates(clusters, text, default)
     if isinstance(chosen, Report):
         return [Answer(chosen)]
     asked, job_id = chosen
-    look = partial(lookup.job, job_id=job_id, paste=paste, versus=versus, deep=deep)
+    look = partial(lookup.job, job_id=job_id, **how)
     tasks = {cluster.name: asyncio.create_task(look(cluster)) for cluster in asked}
     answers = await _until_found(tasks)
     found = [answer for answer in answers.values() if not answer.report.problem]
@@ -104,7 +94,7 @@ async def find_job(
         if name not in answers or _failed(answers[name])
     )
     if not found:
-        return [_best_refusal(list(answers.values()), job_id, versus)]
+        return [_best_refusal(list(answers.values()), job_id, how.get("versus"))]
     return [
         replace(a, report=replace(a.report, not_checked=a.report.not_checked + unheard))
         for a in found

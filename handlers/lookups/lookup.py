@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from functools import lru_cache, partial
-from typing import TypeVar
+from typing import TypedDict, TypeVar, Unpack
 
 import structlog
 from cachetools import LRUCache
@@ -37,6 +37,14 @@ Packs = tuple[tuple[str, str], ...]
 
 _TOO_HEAVY = "it needs more time or memory than I can give to one question"
 _SEND_LESS = "Send only the part about one job, or the end of the log: `tail -n 200 FILE`."
+
+
+class How(TypedDict, total=False):
+    """How a job is asked about. These are fields of its `Inquiry`."""
+
+    paste: tuple[Line, ...]
+    versus: str | None
+    deep: bool
 
 
 @dataclass(frozen=True)
@@ -82,15 +90,7 @@ class Lookup:
     # By cluster and job id, for when the scheduler has forgotten where a job's logs are.
     seen_logs: LRUCache[str, tuple[str, ...]] = field(default_factory=lambda: LRUCache(20_000))
 
-    async def job(
-        self,
-        cluster: Cluster,
-        job_id: str,
-        *,
-        paste: tuple[Line, ...] = (),
-        versus: str | None = None,
-        deep: bool = False,
-    ) -> Answer:
+    async def job(self, cluster: Cluster, job_id: str, **how: Unpack[How]) -> Answer:
         """The answer for a job id, or for "swift:PATH"."""
         deadline = self._deadline()
         try:
@@ -102,7 +102,7 @@ class Lookup:
             site = replace(site, scheduler="swift", options={"batch": site.scheduler})
         if site.scheduler is None:
             return Answer(problems.no_scheduler(cluster.name))
-        inquiry = Inquiry(self.clock(), site, True, job_id, paste, deep=deep, versus=versus)
+        inquiry = Inquiry(self.clock(), site, True, job_id, **how)
         key = f"{cluster.name} {job_id}"
         inquiry = replace(inquiry, seen_logs=self.seen_logs.get(key) or ())
         answer = await self._answer(cluster, inquiry, deadline)

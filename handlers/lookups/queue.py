@@ -5,14 +5,14 @@ from collections import Counter, defaultdict
 from collections.abc import Awaitable, Callable, Hashable, Sequence
 from dataclasses import replace
 from functools import partial
-from typing import TypeVar
+from typing import TypeVar, Unpack
 
 from async_lru import alru_cache
 
 from diagnosis.case.probes import AnyProbe
 from diagnosis.engine import problems
-from diagnosis.model import Capture, Fix, Line, Problem, Report, Site
-from handlers.lookups.lookup import Answer, Lookup
+from diagnosis.model import Capture, Fix, Problem, Report, Site
+from handlers.lookups.lookup import Answer, How, Lookup
 from handlers.lookups.probing import Query
 from handlers.lookups.turnstile import Turnstile
 from handlers.ports.cluster import Cluster, NoAccess
@@ -37,17 +37,10 @@ class LookupQueue:
         self._waiting: Counter[str] = Counter()
         self._shared = alru_cache(None, key=lambda what, *_: what)(self._once)
 
-    async def job(
-        self,
-        cluster: Cluster,
-        job_id: str,
-        *,
-        paste: tuple[Line, ...] = (),
-        versus: str | None = None,
-        deep: bool = False,
-    ) -> Answer:
-        work = partial(self.lookup.job, job_id=job_id, paste=paste, versus=versus, deep=deep)
-        return await self._shared((cluster.name, job_id, paste, versus, deep), cluster, work)
+    async def job(self, cluster: Cluster, job_id: str, **how: Unpack[How]) -> Answer:
+        asked = cluster.name, job_id, frozenset(pair for pair in how.items() if pair[1])
+        work = partial(self.lookup.job, job_id=job_id, **how)
+        return await self._shared(asked, cluster, work)
 
     async def deepen(self, cluster: Cluster, first: Answer) -> Answer:
         """Left out while first answers are waiting for the cluster."""

@@ -30,10 +30,9 @@ class Anchor:
 
 @dataclass(frozen=True)
 class Mention:
-    """A mention that notifies a user, or a user group if `group` is set."""
+    """A mention that notifies a user."""
 
     id: str
-    group: bool = False
 
 
 Span = str | Bold | Literal | Anchor | Mention

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import datetime
 
@@ -129,9 +128,6 @@ def _time(case: Case, text: str | None) -> datetime | None:
     if not text:
         return None
     clock = "%I:%M:%S %p" if text.endswith("M") else "%H:%M:%S"
-    readings = []
-    for date in _DATES:
-        with suppress(ValueError):
-            readings.append(datetime.strptime(text, f"{date} {clock}").replace(tzinfo=case.zone))
-    real = [moment for moment in readings if 2000 < moment.year < 3000]
+    readings = filter(None, (units.parse_time(text, f"{date} {clock}") for date in _DATES))
+    real = [moment.replace(tzinfo=case.zone) for moment in readings if 2000 < moment.year < 3000]
     return min(real, key=lambda moment: abs(moment - case.now), default=None)

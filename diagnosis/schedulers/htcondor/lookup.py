@@ -11,7 +11,7 @@ from diagnosis.schedulers.htcondor import probes
 from diagnosis.schedulers.htcondor.job import is_dag, job_from, whole
 from diagnosis.schedulers.htcondor.parsers.ads import read_ads
 from diagnosis.schedulers.htcondor.parsers.analysis import Analysis, read_analyses
-from diagnosis.schedulers.htcondor.parsers.events import Event, earlier_clusters, read_events
+from diagnosis.schedulers.htcondor.parsers.events import earlier_clusters, read_events
 from diagnosis.schedulers.htcondor.parsers.paste import read_jobs, unclaimed_lines
 from diagnosis.text import units
 from diagnosis.text.patterns import Pattern
@@ -29,7 +29,7 @@ def machine_asked_about(case: Case, job: Job) -> str | None:
 
 
 def pasted_analyses(case: Case) -> list[Analysis]:
-    bodies = {id(line) for event in case.once(_pasted_events) for line in event.body}
+    bodies = {id(line) for event in case.in_paste(read_events) for line in event.body}
     return read_analyses([line for line in case.paste if id(line) not in bodies])
 
 
@@ -82,12 +82,8 @@ def troubled_nodes(case: Case, job: Job) -> list[Job]:
     return [node for node in latest if node.state in (State.FAILED, State.HELD)] + removed
 
 
-def _pasted_events(case: Case) -> list[Event]:
-    return read_events(case.paste)
-
-
 def pasted_jobs(case: Case) -> list[Job]:
-    events = case.once(_pasted_events)
+    events = case.in_paste(read_events)
     found = [job_from(ad) for ad in read_jobs(case.paste, events, case.once(pasted_analyses))]
     earlier = earlier_clusters(events) if len(found) > 1 else set()
     talk = " ".join(line.text for line in unclaimed_lines(case.paste)[:20]) if earlier else ""

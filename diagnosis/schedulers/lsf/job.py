@@ -139,8 +139,7 @@ def _main_reason(record: JobRecord) -> str | None:
 
 def _seconds(text: str | None) -> int | None:
     """ "79", "79 second(s)" or "00:01:19"."""
-    number = (text or "").partition(" ")[0]
-    return units.parse_clock(number) if ":" in number else units.parse_int(number)
+    return units.parse_seconds((text or "").partition(" ")[0])
 
 
 def _signal(record: JobRecord) -> int | None:

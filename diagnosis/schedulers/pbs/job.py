@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from datetime import UTC, datetime
-from functools import lru_cache
 
 from diagnosis.case.case import Case
 from diagnosis.model import Job, State, Usage
@@ -74,8 +73,8 @@ def job_from(case: Case, record: Record) -> Job:
         request=wanted,
         usage=Usage(
             memory=wanted.share_of_a_host(request.size(record.get("resources_used.mem"))),
-            walltime=request.seconds(record.get("resources_used.walltime")),
-            cputime=request.seconds(record.get("resources_used.cput")),
+            walltime=units.parse_seconds(record.get("resources_used.walltime")),
+            cputime=units.parse_seconds(record.get("resources_used.cput")),
         ),
         exit_code=code if code is not None and code <= 256 else None,
         signal=code % 128 if code and code > 256 else None,
@@ -214,11 +213,7 @@ def _time(case: Case, text: str | None) -> datetime | None:
     return case.local(moment(text)) if text else None
 
 
-@lru_cache(maxsize=4096)
 def moment(text: str) -> datetime | None:
-    try:
-        if text.isdecimal():
-            return datetime.fromtimestamp(int(text), UTC)
-        return datetime.strptime(text, "%a %b %d %H:%M:%S %Y")
-    except (OSError, OverflowError, ValueError):
-        return None
+    if text.isdecimal() and len(text) < 12:
+        return datetime.fromtimestamp(int(text), UTC)
+    return units.parse_time(text, "%a %b %d %H:%M:%S %Y")

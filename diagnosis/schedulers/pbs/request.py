@@ -54,11 +54,6 @@ def amount(text: str | None) -> int | None:
     return size(text) if text else None
 
 
-@lru_cache(maxsize=1024)
-def seconds(text: str | None) -> int | None:
-    return units.parse_clock(text) if ":" in (text or "") else units.parse_int(text)
-
-
 def layout(asked: Mapping[str, str]) -> tuple[str | None, list[Chunk]]:
     """The form that the owner used, and its chunks. PBS Pro adds a `select` to old `nodes`."""
     name = next((name for name in ("nodes", "select") if asked.get(name)), None)
@@ -98,7 +93,7 @@ def _request(items: tuple[tuple[str, str], ...], queue: str | None) -> Request:
         per_task={resource: amount for resource, amount in per_task.items() if amount},
         nodes=tasks if scattered else 1 if "pack" in place or tasks == 1 else None,
         tasks_per_host=1 if scattered else None,
-        walltime=seconds(asked.get("walltime") or asked.get("min_walltime")),
+        walltime=units.parse_seconds(asked.get("walltime") or asked.get("min_walltime")),
         queues=(queue,) if queue else (),
         features=tuple(frozenset({name}) for name in features(chunk.resources)),
         allowed_hosts=frozenset(short(name) for name in named if name and all(named)),

@@ -5,6 +5,7 @@ from collections.abc import Collection
 from diagnosis.model import Job
 from diagnosis.schedulers.pbs import request
 from diagnosis.schedulers.pbs.job import asked_of
+from diagnosis.text import units
 from diagnosis.text.patterns import Pattern
 
 _FLAGS = ("-f", "-G", "-h", "-I", "-n", "-V", "-x", "-X", "-z")
@@ -68,7 +69,7 @@ def _as_recorded(job: Job, flag: str, value: str, without: Collection[str]) -> s
         return job.native.get(_ALTERABLE.get(flag, ""), value)
     asked, kept = asked_of(job), []
     for name, equals, typed in (item.partition("=") for item in value.split(",")):
-        read = request.seconds if name.endswith(("time", "cput")) else request.size
+        read = units.parse_seconds if name.endswith(("time", "cput")) else request.size
         now = asked.get(name.lower(), typed)
         same = now == typed or (read(now) is not None and read(now) == read(typed))
         if name not in without:

@@ -11,6 +11,7 @@ from diagnosis.schedulers.sge import probes, request
 from diagnosis.schedulers.sge.job import GridJob, asked_of
 from diagnosis.schedulers.sge.parsers import tables, values
 from diagnosis.schedulers.sge.parsers.tables import Instance
+from diagnosis.text import units
 
 _ALWAYS = ("slots", "h_rt", "h_cpu", "h_vmem", "mem_total")
 _MOST_OTHERS = 6
@@ -84,7 +85,7 @@ def _is_up(instance: Instance) -> bool:
 
 
 def time_limit(instance: Instance) -> int | None:
-    return values.seconds(instance.value("h_rt"))
+    return units.parse_seconds(instance.value("h_rt"))
 
 
 def _admitting(case: Case, job: Job) -> list[Instance]:

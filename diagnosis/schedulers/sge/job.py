@@ -99,7 +99,7 @@ def queued(case: Case, number: str | None, detail: Detail, row: Row | None) -> J
         usage=replace(
             job.usage,
             memory=wanted.share_of_a_host(values.size(used.get("maxvmem"))),
-            cputime=values.seconds(used.get("cpu")),
+            cputime=units.parse_seconds(used.get("cpu")),
         ),
         submitted=case.local(values.moment(detail.get("submission_time"))),
         expected_start=case.local(values.moment(detail.get("execution_time"))),
@@ -159,8 +159,8 @@ def accounted(case: Case, record: Record, number: str | None = None, deep: bool 
         request=wanted,
         usage=Usage(
             memory=wanted.share_of_a_host(values.size(record.get("maxvmem", "maxrss"))),
-            walltime=values.seconds(record.get("ru_wallclock", "wallclock")),
-            cputime=values.seconds(record.get("cpu")),
+            walltime=units.parse_seconds(record.get("ru_wallclock", "wallclock")),
+            cputime=units.parse_seconds(record.get("cpu")),
         ),
         exit_code=status,
         submitted=case.local(values.moment(record.get("qsub_time"))),

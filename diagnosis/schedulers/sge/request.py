@@ -8,6 +8,7 @@ from diagnosis.case.case import Case
 from diagnosis.model import CPUS, DISK, GPUS, MEMORY, Request
 from diagnosis.schedulers.sge import probes
 from diagnosis.schedulers.sge.parsers import tables, values
+from diagnosis.text import units
 from diagnosis.text.patterns import Pattern
 
 _KINDS = {
@@ -43,7 +44,7 @@ def kind_of(name: str) -> str | None:
 
 def amount(name: str, text: str | None) -> float | None:
     if name in TIME_LIMITS:
-        return values.seconds(text)
+        return units.parse_seconds(text)
     return values.size(text)
 
 
@@ -82,7 +83,7 @@ def request(case: Case, asked: Asked, slots: int) -> Request:
         per_host=per_host,
         nodes=1 if rule == "$pe_slots" else None,
         tasks_per_host=int(rule) if rule.isdecimal() and int(rule) else None,
-        walltime=values.seconds(resources.get("h_rt") or resources.get("s_rt")),
+        walltime=units.parse_seconds(resources.get("h_rt") or resources.get("s_rt")),
         queues=() if "*" in "".join(queues) else tuple(dict.fromkeys(queues)),
         assumptions=("This takes memory to be counted for each slot, as is usual.",) * guessed,
     )

@@ -164,21 +164,17 @@ def _listing(
 
 
 def pasted_jobs(case: Case) -> list[Job]:
-    mentioned = case.once(_mentioned)
+    mentioned = case.in_paste(reports.mentioned_id)
     found = _jobs(case, case.once(pasted) or reports.bare_reason(case.paste))
     return found or ([Job(mentioned)] if mentioned else [])
 
 
 def pasted(case: Case) -> list[Record]:
     """Every job that a paste shows."""
-    mentioned = case.once(_mentioned)
+    mentioned = case.in_paste(reports.mentioned_id)
     tables = case.parsed(probes.HISTORY, steps.pasted_jobs, job=mentioned) or []
     shown = case.parsed(probes.JOB, _job_records, job=mentioned) or []
     return _merged(reports.subjects(case.paste), reports.labelled(case.paste), tables, shown)
-
-
-def _mentioned(case: Case) -> str | None:
-    return reports.mentioned_id(case.paste)
 
 
 def _with_script(case: Case, found: list[Job]) -> list[Job]:

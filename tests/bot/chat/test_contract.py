@@ -143,16 +143,9 @@ async def test_own_posts_are_not_heard_and_keep_their_key_through_an_update(fake
 
 
 async def test_only_deliberate_pings_and_links_are_live(fake, bot):
-    group = fake.add_group("oncall", ["carol"])
-    spans = (
-        Mention(fake.id("bob")),
-        " @here ",
-        Mention(group, True),
-        " ",
-        Anchor("x", "https://a.b"),
-    )
+    spans = Mention(fake.id("bob")), " @here @carol ", Anchor("x", "https://a.b")
     await bot.chat.post(general(fake), Message("@all", (Paragraph(spans), Code("@channel"))))
-    assert (fake.last("bob").pings, fake.last("bob").links) == (["bob", "oncall"], ["https://a.b"])
+    assert (fake.last("bob").pings, fake.last("bob").links) == (["bob"], ["https://a.b"])
 
 
 async def test_where_the_bot_is_no_member_it_can_still_respond_five_times(fake, bot):

@@ -94,10 +94,10 @@ async def test_without_a_callback_address_there_are_no_dead_buttons(api, chat):
 
 
 async def test_a_mention_that_cannot_be_looked_up_does_not_cost_the_message(api, chat):
-    api.get("/groups/g1").respond(501, json={"id": "api.ldap_groups.license_error"})
+    api.get("/users/u9").respond(404, json={"id": "app.user.missing_account.const"})
     route = api.post("/posts").respond(201, json={"id": "p"})
-    await chat.post(Place("c1"), Message("Hello", (Paragraph((Mention("g1", group=True),)),)))
-    assert sent(route)[0]["message"] == "**Hello**\n\ng1"
+    await chat.post(Place("c1"), Message("Hello", (Paragraph((Mention("u9"),)),)))
+    assert sent(route)[0]["message"] == "**Hello**\n\nu9"
 
 
 @pytest.mark.parametrize(

@@ -9,9 +9,9 @@ from diagnosis.model import MEMORY, Candidate, Cause, Doubt, Job, State
 from diagnosis.model.facts import Actor, AnyFact, Cancelled, Fact, HostLost, Killed, Preempted
 from diagnosis.rules.rows import from_row, from_state
 from diagnosis.rules.signatures import scan
-from diagnosis.schedulers.pbs import request
 from diagnosis.schedulers.pbs.facts import holds, overuse
 from diagnosis.schedulers.pbs.job import PRO, TORQUE, asked_of, exit_status, is_array
+from diagnosis.text import units
 from diagnosis.text.patterns import Pattern
 
 _DELETED_BY = Pattern(r"terminated by ([\w.-]*)")
@@ -49,7 +49,7 @@ def _lost(job: Job) -> Fact | None:
 def _killed(job: Job) -> Fact | None:
     if job.fatal_signal not in (9, 15):
         return None
-    limits = {"cputime": request.seconds(asked_of(job).get("cput"))}
+    limits = {"cputime": units.parse_seconds(asked_of(job).get("cput"))}
     return Killed(
         rule="pbs.terminated", evidence=job.cite("exit"), rule_by_limit=_RULES, limits=limits
     )

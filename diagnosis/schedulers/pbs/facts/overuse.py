@@ -10,6 +10,7 @@ from diagnosis.rules.job_log import log_lines
 from diagnosis.rules.rows import from_state
 from diagnosis.schedulers.pbs import request
 from diagnosis.schedulers.pbs.job import PRO, TORQUE, asked_of, exit_status
+from diagnosis.text import units
 from diagnosis.text.patterns import Pattern
 
 _NUMBER = r"(\d{1,20}(?:\.\d{1,9})?)"
@@ -85,7 +86,7 @@ def _by_table(case: Case, job: Job) -> _Named | None:
     """Its row has the time that it asked for and the time that it ran, in whole minutes."""
     if not _CUT_SHORT.search(job.comment):
         return None
-    ran, allowed = (request.seconds(f"{job.native.get(n)}:00") for n in ("elapsed", "allowed"))
+    ran, allowed = (units.parse_seconds(f"{job.native.get(n)}:00") for n in ("elapsed", "allowed"))
     in_time = ran is not None and allowed is not None and ran < allowed
     doubt = Doubt(
         "qstat has cut off the name of the limit, so I go by how long the job ran.",
@@ -99,7 +100,7 @@ def _by_table(case: Case, job: Job) -> _Named | None:
 
 
 def _recorded(job: Job, name: str, *evidence: Line) -> OverLimit:
-    read = request.size if _RESOURCES[name] == MEMORY else request.seconds
+    read = request.size if _RESOURCES[name] == MEMORY else units.parse_seconds
     return OverLimit(
         rule=f"pbs.limit_{'cput' if name == 'pcput' else name}",
         evidence=(*evidence, *job.cite("exit", f"resource_list.{name}", f"resources_used.{name}")),

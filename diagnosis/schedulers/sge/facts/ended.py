@@ -72,7 +72,7 @@ def _remark(job: Job, memory_limit: float | None) -> str | None:
 
 def _limit_on(case: Case, job: Job, kind: str) -> float | None:
     """The job's own limit, or else its queue's; memory for one host."""
-    read = values.size if kind == MEMORY else values.seconds
+    read = values.size if kind == MEMORY else units.parse_seconds
     resources = asked_of(job).resources
     limits = [limit for name in _LIMITS[kind] if (limit := read(resources.get(name)))]
     if not limits and case.live:

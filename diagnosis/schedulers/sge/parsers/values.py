@@ -10,18 +10,12 @@ from diagnosis.text.patterns import Pattern
 
 _NUMBER = Pattern(r"(\d{1,20}(?:\.\d*)?)s?")
 _TASKS = Pattern(r"(\d{1,9})(?:-(\d{1,9})(?::(\d{1,9}))?)?")
-_FRACTION = Pattern(r"\.\d+$")
 _MOMENTS = ("%a %b %d %H:%M:%S %Y", "%m/%d/%Y %H:%M:%S", "%Y-%m-%d %H:%M:%S")
 
 
 def number(text: str | None) -> float | None:
     match = _NUMBER.fullmatch((text or "").strip())
     return float(match[1]) if match else None
-
-
-def seconds(text: str | None) -> int | None:
-    plain = number(text)
-    return units.parse_clock(text) if plain is None else round(plain)
 
 
 @lru_cache(maxsize=4096)
@@ -32,14 +26,8 @@ def size(text: str | None) -> int | None:
     return units.parse_size(text)
 
 
-@lru_cache(maxsize=4096)
 def moment(text: str | None) -> datetime | None:
-    for layout in _MOMENTS if text else ():
-        try:
-            return datetime.strptime(_FRACTION.sub("", str(text)), layout)
-        except ValueError:
-            continue
-    return None
+    return units.parse_time((text or "").partition(".")[0], *_MOMENTS)
 
 
 def tasks(text: str | None) -> Sequence[int]:

@@ -1,12 +1,12 @@
 """Swift's log and its console, which tell the same story in two layouts."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import datetime
 
 from diagnosis.model import Line
 from diagnosis.schedulers.swift.parsers.settings import Setting, read_settings
+from diagnosis.text import units
 from diagnosis.text.patterns import Pattern
 
 _MOST_TROUBLE = 2000
@@ -85,7 +85,8 @@ def read_story(lines: Sequence[Line]) -> Story:
     story.settings = read_settings(quoted) or read_settings(story.trouble[:_MOST_TROUBLE])
     story.trouble = [] if story.succeeded else story.trouble[-_MOST_TROUBLE:]
     if stamped:
-        story.began, story.last_heard = _moment(stamped[0]), _moment(stamped[-1])
+        ends = (units.parse_time(stamped[at][:28], "%Y-%m-%d %H:%M:%S,%f%z") for at in (0, -1))
+        story.began, story.last_heard = ends
     return story
 
 
@@ -123,9 +124,3 @@ def _may_be_trouble(text: str) -> bool:
 
 def _is_stamped(text: str) -> bool:
     return text[:2] == "20" and text[4:5] == "-" and text[19:20] == ","
-
-
-def _moment(text: str) -> datetime | None:
-    with suppress(ValueError):
-        return datetime.strptime(text[:28], "%Y-%m-%d %H:%M:%S,%f%z")
-    return None
