@@ -15,7 +15,7 @@ from diagnosis.text.patterns import Pattern
 class Row:
     """The keys are described in docs/adding-a-scheduler.md."""
 
-    # The id of its rule, as `--json` shows it.
+    # The id of its rule, as `--json` shows it. It is empty where a fact gives the id.
     rule: str
     cause: Cause
     # Goes on from "Job 123". Like all the wording here, it is a template.
@@ -80,6 +80,7 @@ def _row(entry: dict[str, Any]) -> Row:
     by_words = "confidence" not in entry and pattern
     first = [Fix(entry.pop("fix"), entry.pop("command", None))] if "fix" in entry else []
     return Row(
+        rule=entry.pop("rule", ""),
         cause=Cause(entry.pop("cause")),
         says=entry.pop("says", ""),
         examples=(example,) if isinstance(example, str) else tuple(example),

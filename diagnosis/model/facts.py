@@ -49,6 +49,7 @@ class Fact:
 class Held(Fact):
     """`by` is `UNKNOWN` where the scheduler shows a hold and a dependency in the same way."""
 
+    # Never `SCHEDULER`: a job that it has taken the hosts from is `Preempted` or `Suspended`.
     by: Actor
     name: str | None = None
     # For an administrator's hold: whether it is of the kind that the owner can lift.

@@ -102,6 +102,10 @@ class Job:
         return self.request.queues or ((self.queue,) if self.queue else ())
 
     @property
+    def only_host(self) -> str | None:
+        return self.hosts[0] if len(self.hosts) == 1 else None
+
+    @property
     def fatal_signal(self) -> int | None:
         """The signal that ended it. A shell reports one as an exit code: 128 and its number."""
         return self.signal or max((self.exit_code or 0) - 128, 0) or None

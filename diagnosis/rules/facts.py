@@ -5,11 +5,11 @@ from typing import Any
 
 from diagnosis.case.case import Case
 from diagnosis.model import Candidate, Job, facts
-from diagnosis.rules import dependencies, holds, overuse, stops, waiting
+from diagnosis.rules import dependencies, overuse, stops, waiting
 
 _RULES: dict[type, Callable[[Case, Job, Any], Iterable[Candidate]]] = {
-    facts.Held: holds.held,
-    facts.Suspended: holds.suspended,
+    facts.Held: stops.held,
+    facts.Suspended: stops.suspended,
     facts.Depends: dependencies.depends,
     facts.Cancelled: stops.cancelled,
     facts.Preempted: stops.preempted,

@@ -33,7 +33,7 @@ def _fix(case: Case, job: Job, template: FixTemplate, values: Values) -> Iterato
     elif template.change:
         yield from offers.offer_fixes(case, job, template.change, text) or (Fix(text),)
     elif template.action == "avoid_host":
-        host = values.groups.get("host") or (job.hosts[0] if len(job.hosts) == 1 else None)
+        host = values.groups.get("host") or job.only_host
         change = Change(exclude=(host,) if host else ())
         directive = syntax.directive(job, change) if host else None
         yield Fix(text, syntax.resubmit(job, change) or directive)

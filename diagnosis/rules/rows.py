@@ -1,12 +1,15 @@
 """Words a row of a scheduler's table for one job."""
 
 from dataclasses import replace
+from typing import cast
 
 from diagnosis.case.case import Case
 from diagnosis.catalogue.tables import Row, table
 from diagnosis.catalogue.template import Values
 from diagnosis.model import Candidate, Change, Fix, Job, Line
 from diagnosis.resources import offers
+
+_OF_THE_SYNTAX = ("{inspect}", "{release}", "{resume}")
 
 
 def from_row(case: Case, row: Row, job: Job, /, *evidence: Line, **gaps: str) -> Candidate:
@@ -16,11 +19,10 @@ def from_row(case: Case, row: Row, job: Job, /, *evidence: Line, **gaps: str) ->
     def command(template: str | None) -> str | None:
         if template == "{resubmit}":
             return offers.resubmission(case, job, Change())
-        if template == "{inspect}":
-            return case.scheduler.syntax.inspect(job)
+        if template in _OF_THE_SYNTAX:
+            return cast(str | None, getattr(case.scheduler.syntax, template[1:-1])(job))
         return template and values.command(template)
 
-    on_one_host = row.cause.startswith("system.") and len(job.hosts) == 1
     return Candidate(
         row.cause,
         row.rule,
@@ -30,7 +32,7 @@ def from_row(case: Case, row: Row, job: Job, /, *evidence: Line, **gaps: str) ->
         detail=row.detail and values.text(row.detail),
         evidence=(*evidence, *job.cite(*row.cite)),
         fixes=tuple(Fix(values.text(fix.text), command(fix.command)) for fix in row.fixes),
-        culprit=job.hosts[0] if on_one_host else None,
+        culprit=job.only_host if row.cause.startswith("system.") else None,
         doubts=tuple(replace(doubt, command=command(doubt.command)) for doubt in row.doubts),
     )
 

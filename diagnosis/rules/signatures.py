@@ -176,7 +176,7 @@ def _finding(case: Case, job: Job, hit: Hit, hits: Sequence[Hit]) -> Candidate |
 
 
 def _culprit(job: Job, values: Values, template: str | None) -> str | None:
-    only_host = job.hosts[0] if template == "{host}" and len(job.hosts) == 1 else None
+    only_host = job.only_host if template == "{host}" else None
     return values.if_known(template) or only_host
 
 

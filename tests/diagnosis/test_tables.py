@@ -1,3 +1,4 @@
+import re
 from pathlib import Path
 
 import pytest
@@ -10,6 +11,15 @@ from tests.support.core import explain
 FILES = sorted(Path(diagnosis.__file__).parent.glob("schedulers/*/tables/*.toml"))
 ROWS = [(f.parts[-3], row) for f in FILES for row in table(f.parts[-3], f.stem).rows]
 ROWS += [("slurm", row) for row in table(None, "exits").rows]
+STOPS = table(None, "stops").rows
+
+
+@pytest.mark.parametrize("row", STOPS, ids=lambda row: row.keys[0])
+def test_a_stops_example_gets_its_cause_in_its_words(row):
+    finding = explain(row.examples[0]).findings[0]
+    assert finding.cause == row.cause
+    assert all(part in finding.summary for part in re.split(r"\[\?.*?\?\]|{\w+}", row.says))
+    assert finding.fixes[0].text.startswith(row.fixes[0].text.partition("{")[0])
 
 
 @pytest.mark.parametrize(("scheduler", "row"), ROWS, ids=[row.rule for _, row in ROWS])
@@ -23,7 +33,10 @@ def test_a_rows_example_gets_its_cause_by_its_rule(scheduler, row):
 def test_no_row_changes_its_cause_unnoticed():
     """An example only repeats what its row says, so the causes are written down a second time."""
     meanings = {
-        f"{scheduler} {row.rule} {row.cause} {''.join(row.keys[:1])}".strip()
-        for scheduler, row in [*ROWS, *(("shared", row) for row in table(None, "topics").rows)]
+        " ".join(filter(None, (scheduler, row.rule, row.cause, *row.keys[:1])))
+        for scheduler, row in [
+            *ROWS,
+            *(("shared", row) for row in (*table(None, "topics").rows, *STOPS)),
+        ]
     }
     assert meanings == set(Path(__file__).with_name("row_causes.txt").read_text().splitlines())

@@ -62,4 +62,4 @@ def node_of(work: Work) -> str | None:
         return named[1]
     words = {word.strip(".,:'\"").upper() for word in work.message.split()}
     mentioned = [host for host in work.hosts if host.upper() in words]
-    return next(iter(mentioned or (work.hosts if len(work.hosts) == 1 else ())), None)
+    return next(iter(mentioned), work.only_host)

@@ -5,9 +5,9 @@ from dataclasses import replace
 
 from diagnosis.case.case import Case
 from diagnosis.catalogue.tables import table
-from diagnosis.model import Basis, Candidate, Cause, Fix, Job, Support
+from diagnosis.model import Basis, Candidate, Fix, Job
 from diagnosis.rules import endings
-from diagnosis.rules.rows import from_row
+from diagnosis.rules.rows import from_row, from_state
 from diagnosis.schedulers.hpcpack.job import Work
 from diagnosis.schedulers.hpcpack.lookup import outside_records
 from diagnosis.schedulers.hpcpack.syntax import command, list_failed, run_again
@@ -55,29 +55,11 @@ def finding(case: Case, task: Work, code: int) -> Candidate:
     valid = valid if set(valid) <= set("0123456789,.-minax") else "0"
     accept = run_again(task, validexitcodes=f"{valid},{code}")
     if _seems_to_have_worked(task, code):
-        return Candidate(
-            Cause.APP_EXIT_CODE,
-            "hpcpack.nonzero_success",
-            f"{task.label} seems to have done its work, but returned exit code {code}, and HPC Pack"
-            " counts any code but 0 as a failure.",
-            Support.ASSUMPTION,
-            Basis.EXIT,
-            fixes=(
-                Fix(f"If the results are good, count {code} as success (2012 and later).", accept),
-            ),
-        )
-    if_fine = (
-        f"If the program returns {code} on success, make it a valid exit code (2012 and later)."
-    )
-    return Candidate(
-        Cause.APP_EXIT_CODE,
-        "hpcpack.exit_code",
-        f"{task.label} failed because the program returned exit code {shown}.",
-        Support.MESSAGE,
-        basis=Basis.EXIT,
-        detail="The code is the program's own, so its output or its manual says what it means.",
-        fixes=(_read_output(task), Fix(if_fine, accept)),
-    )
+        fix = Fix(f"If the results are good, count {code} as success (2012 and later).", accept)
+        return from_state(case, task, "exit code after success", code=str(code)).adding(fixes=[fix])
+    text = f"If the program returns {code} on success, make it a valid exit code (2012 and later)."
+    fixes = _read_output(task), Fix(text, accept)
+    return from_state(case, task, "exit code", code=shown).adding(fixes=fixes)
 
 
 def in_loose_text(case: Case, job: Job) -> Iterator[Candidate]:

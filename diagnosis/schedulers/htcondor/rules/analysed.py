@@ -17,7 +17,6 @@ from diagnosis.text.patterns import Pattern
 
 _SIZES = "gpus", "memory", "cpus", "disk"
 _IN_USE = "own", "others", "outranked", "unpreemptable", "drained"
-_WAIT = Fix("Nothing is wrong with the job: it starts by itself. A smaller request starts sooner.")
 
 
 def explain(case: Case, job: Job, analyses: Sequence[Analysis]) -> Candidate | None:
@@ -31,11 +30,11 @@ def explain(case: Case, job: Job, analyses: Sequence[Analysis]) -> Candidate | N
         return from_state(case, job, "cooling", *analysis.cite("cooling"))
     if analysis.count(*_IN_USE, "available", "unknown"):
         return _matches(case, job, analysis)
-    if found := _one_slot(job, analysis):
+    if found := _one_slot(case, job, analysis):
         return found
     if count := analysis.count("offline"):
         return from_state(case, job, "offline", *analysis.cite("offline"), count=f"{count:,}")
-    found = _rejected(job, analysis) or _unwanted(job, analysis)
+    found = _rejected(case, job, analysis) or _unwanted(case, job, analysis)
     return found or last_refusal(case, job, analysis) or _new(case, job, analysis)
 
 
@@ -63,33 +62,17 @@ def _matches(case: Case, job: Job, analysis: Analysis) -> Candidate:
     if not analysis.count(*_IN_USE) and (new := _new(case, job, analysis)):
         return new.adding(evidence=evidence)
     # One machine that is seen to be busy says nothing of five hundred that are not.
-    sure = analysis.count(*_IN_USE) > analysis.count("available")
-    outranked = analysis.count("others", "outranked", "unpreemptable")
-    cause = Cause.QUEUE_PRIORITY if outranked else Cause.QUEUE_RESOURCES
-    if not sure:
-        why = "have not been given to it"
-    elif outranked:
-        why = "are running other users' jobs, which it may not preempt"
-    elif analysis.count("drained"):
-        why = "are full of other jobs"
-    else:
-        why = "are running your other jobs"
+    key = "in use" if analysis.count(*_IN_USE) > analysis.count("available") else "not given"
+    cause = Cause.QUEUE_RESOURCES
+    doing = "full of other jobs" if analysis.count("drained") else "running your other jobs"
+    if analysis.count("others", "outranked", "unpreemptable"):
+        cause, doing = Cause.QUEUE_PRIORITY, "running other users' jobs, which it may not preempt"
     empty = _unmet([c for c in analysis.conditions if not c.reverse])
     if empty and (subject := subject_of(empty[0].text)) in _SIZES[:3]:
         cause, evidence = Cause(f"queue.{subject}"), (empty[0].line, *evidence)
-    return Candidate(
-        cause,
-        "htcondor.analysis_busy",
-        f"{job.label} is waiting its turn: {matching} can run it, but they {why}.",
-        Support.MESSAGE if sure else Support.ASSUMPTION,
-        detail=None
-        if sure
-        else "The analysis ignores priorities and limits, and counts a busy machine as able. If"
-        " they are idle, an administrator finds the reason in the NegotiatorLog.",
-        evidence=(*evidence, *analysis.cite("reason")),
-        fixes=(_WAIT, Fix("See who is ahead; a lower figure is better.", "condor_userprio")),
-        bars=_bars(analysis),
-    )
+    evidence += analysis.cite("reason")
+    found = from_state(case, job, key, *evidence, matching=matching, doing=doing)
+    return replace(found, cause=cause, bars=_bars(analysis))
 
 
 def _new(case: Case, job: Job, analysis: Analysis) -> Candidate | None:
@@ -97,7 +80,7 @@ def _new(case: Case, job: Job, analysis: Analysis) -> Candidate | None:
     return from_state(case, job, "unconsidered", *said) if said else None
 
 
-def _one_slot(job: Job, analysis: Analysis) -> Candidate | None:
+def _one_slot(case: Case, job: Job, analysis: Analysis) -> Candidate | None:
     """The output of `-reverse`."""
     failed = [c for c in analysis.conditions if c.reverse and not c.matched]
     if analysis.count("accepted") or not (failed or analysis.counts.get("accepted") == 0):
@@ -109,64 +92,36 @@ def _one_slot(job: Job, analysis: Analysis) -> Candidate | None:
     shown = [name for name in analysis.attributes if name in clause.lower()]
     values = [analysis.lines[name].text.strip().removeprefix("TARGET.") for name in shown]
     subject = subject_of(clause) if failed else None
-    too_small = subject in _SIZES and "my." in clause.lower()
-    return Candidate(
-        Cause(f"request.{subject}") if too_small else Cause.REQUEST_MACHINE_POLICY,
-        "htcondor.analysis_start",
-        f"{job.label} is rejected by this machine, which needs {readable(clause)}"
-        + (f"; here {units.listing(values, 3)[:120]}." if values else "."),
-        Support.ASSUMPTION if too_small or not failed else Support.MESSAGE,
-        detail="That is the machine's own policy. Other machines may have another.",
-        evidence=(
-            *(c.line for c in failed[:2]),
-            *analysis.cite("start", *shown),
-            *([analysis.lines["accepted"]] if "accepted" in analysis.lines else []),
-        ),
-        fixes=(
-            Fix(
-                "If that is an attribute for jobs to set, add it to the submit file with a + before"
-                " its name. Otherwise ask the administrators which machines are meant for your job."
-            ),
-        ),
-    )
+    evidence = (*(c.line for c in failed[:2]), *analysis.cite("start", *shown))
+    accepted = [analysis.lines["accepted"]] if "accepted" in analysis.lines else []
+    gaps = {"clause": readable(clause), "values": units.listing(values, 3)[:120]}
+    found = from_state(case, job, "rejected by one", *evidence, *accepted, **gaps)
+    if subject in _SIZES and "my." in clause.lower():
+        return replace(found, cause=Cause(f"request.{subject}"), support=Support.ASSUMPTION)
+    return found if failed else replace(found, support=Support.ASSUMPTION)
 
 
-def _rejected(job: Job, analysis: Analysis) -> Candidate | None:
+def _rejected(case: Case, job: Job, analysis: Analysis) -> Candidate | None:
     count, total = analysis.count("rejecting"), analysis.counts.get("total")
     if not count and "no_taker" not in analysis.notes:
         return None
     if not count and any(not condition.matched for condition in analysis.conditions):
         return None
     who = f"all {count:,} machines" if count > 1 else "the machine" if count else "the machines"
-    return Candidate(
-        Cause.REQUEST_MACHINE_POLICY,
-        "htcondor.analysis_rejected",
-        f"{job.label} is not starting because {who} that it could use"
-        f"{f' (of {total:,})' if total else ''} "
-        f"{'rejects it by its' if count == 1 else 'reject it by their'} own START policy.",
-        Support.MESSAGE,
-        detail=sentences(
-            "It matched before, so something has changed since: most often its ImageSize or memory"
-            " use grew as it ran, past what the machines allow." * ("matched" in analysis.notes),
-            "A machine that is claimed, or in use by its owner, counts as rejecting too while its"
-            " START is false.",
-        ),
-        evidence=analysis.cite("rejecting", "unwanted", "matched", "no_taker", "imagesize"),
-        fixes=(
-            Fix(
-                "Ask one machine for its side, by its full name, and paste the result here.",
-                f"condor_q -better-analyze -reverse -machine SLOT@MACHINE {quoted_id(job)}",
-            ),
-            Fix(
-                "Compare what it has grown to.",
-                f"condor_q {quoted_id(job)} -af:lng ImageSize MemoryUsage DiskUsage",
-            ),
-        )[: 1 + ("matched" in analysis.notes)],
-        bars=_bars(analysis),
+    reject = "rejects it by its" if count == 1 else "reject it by their"
+    gaps = {"who": who, "total": f"{total:,}" if total else "", "reject": reject}
+    evidence = analysis.cite("rejecting", "unwanted", "matched", "no_taker", "imagesize")
+    found = replace(from_state(case, job, "rejected", *evidence, **gaps), bars=_bars(analysis))
+    if "matched" not in analysis.notes:
+        return found
+    sizes = f"condor_q {quoted_id(job)} -af:lng ImageSize MemoryUsage DiskUsage"
+    return found.adding(fixes=[Fix("Compare what it has grown to.", sizes)]).leading_with(
+        "It matched before, so something has changed since: most often its ImageSize or memory"
+        " use grew as it ran, past what the machines allow."
     )
 
 
-def _unwanted(job: Job, analysis: Analysis) -> Candidate | None:
+def _unwanted(case: Case, job: Job, analysis: Analysis) -> Candidate | None:
     conditions = [c for c in analysis.conditions if not c.reverse]
     # "[0] && [1]" only joins other steps.
     plain = [c for c in conditions if not c.text.startswith("[")]
@@ -179,26 +134,11 @@ def _unwanted(job: Job, analysis: Analysis) -> Candidate | None:
     if not evidence and not any(not c.matched for c in conditions):
         return None
     scarce = sorted(plain, key=lambda c: c.matched)[:2]
-    together = " and ".join(readable(c.text)[:80] for c in scarce)
+    gaps = dict(zip(("first", "second"), (readable(c.text)[:80] for c in scarce), strict=False))
+    evidence += tuple(c.line for c in (*scarce, *(c for c in conditions if not c.matched)))
+    found = from_state(case, job, "not all at once", *evidence, **gaps)
     subject = subject_of(scarce[0].text) if scarce else None
-    return Candidate(
-        Cause(f"request.{subject if subject in _SIZES else 'resources'}"),
-        "htcondor.analysis_requirements",
-        f"{job.label} is not starting because no machine meets all its requirements at once"
-        + (f"; the scarcest are {together}." if scarce else "."),
-        Support.ASSUMPTION,
-        evidence=(
-            *evidence,
-            *(c.line for c in scarce),
-            *(c.line for c in conditions if not c.matched),
-        ),
-        fixes=(
-            Fix(
-                "Relax the scarcest condition. This shows how many machines meet each.",
-                f"condor_q -better-analyze {quoted_id(job)}",
-            ),
-        ),
-    )
+    return replace(found, cause=Cause(f"request.{subject}")) if subject in _SIZES else found
 
 
 def _unmet(conditions: Sequence[Condition]) -> list[Condition]:

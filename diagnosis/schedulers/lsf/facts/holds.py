@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from diagnosis.case.case import Case
 from diagnosis.model import Job, State
-from diagnosis.model.facts import Actor, AnyFact, Held, Suspended
+from diagnosis.model.facts import Actor, AnyFact, Held, Preempted, Suspended
 from diagnosis.schedulers.lsf.job import record_of
 from diagnosis.schedulers.lsf.reasons import Scope
 
@@ -20,7 +20,11 @@ def holds(case: Case, job: Job) -> Iterator[AnyFact]:
         for reason in record.reasons.of(tag)[:1]:
             # volclava says "by the user" also when an administrator has done it.
             by = Actor.PERSON if actor is Actor.OWNER and record.get("older_version") else actor
-            yield kind(rule=reason.row.rule, evidence=(reason.line, *state), by=by)
+            rule, evidence = reason.row.rule, (reason.line, *state)
+            if kind is Held and by is Actor.SCHEDULER:
+                yield Preempted(rule=rule, evidence=evidence)
+            else:
+                yield kind(rule=rule, evidence=evidence, by=by)
     if any(reason.scope in (Scope.JOB, Scope.SUSPENSION) for reason in record.reasons.found):
         return
     if record.get("stat") in ("PSUSP", "USUSP"):

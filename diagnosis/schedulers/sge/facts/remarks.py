@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from diagnosis.case.case import Case
 from diagnosis.catalogue.tables import Row, table
-from diagnosis.model import MEMORY, Candidate, Cause, Doubt, Fix, Job, Line, Support
+from diagnosis.model import MEMORY, Candidate, Cause, Doubt, Job, Line, Support
 from diagnosis.rules.rows import from_row
 from diagnosis.schedulers.sge import request
 from diagnosis.schedulers.sge.job import asked_of, detail_of
@@ -39,7 +39,8 @@ def _relevant(job: Job) -> list[Line]:
 
 def stated(case: Case, job: Job, measured: bool) -> Candidate | None:
     """What the remarks say. Where the queues were `measured`, only what that cannot show."""
-    meant = [(line, row) for line in _relevant(job) if (row := _meaning(job, line.text))]
+    meanings = {line: _meaning(job, line.text) for line in _relevant(job)}
+    meant = [(line, row) for line, (row, _) in meanings.items() if row]
     if measured:
         meant = [(line, row) for line, row in meant if row.tags & {"whole", "unmeasured"}]
     if not meant:
@@ -48,7 +49,9 @@ def stated(case: Case, job: Job, measured: bool) -> Candidate | None:
     line, row = min(meant, key=lambda pair: _order(job, pair[0], pair[1], causes))
     alike = [other for other, its in meant if its.cause == row.cause and other is not line]
     rivals = {its.cause for _, its in meant if "vague" not in its.tags} - {row.cause}
-    found = from_row(case, row, job, line, *alike[:2], *job.cite("resources", "pe")[:1])
+    found = from_row(
+        case, row, job, line, *alike[:2], *job.cite("resources", "pe")[:1], **meanings[line][1]
+    )
     if row.support.firm and ("whole" in row.tags or not rivals):
         return found
     if row.cause.startswith("queue."):
@@ -78,28 +81,22 @@ def _order(job: Job, line: Line, row: Row, causes: Sequence[str]) -> tuple[int, 
     return tier, -causes.count(row.cause)
 
 
-def _meaning(job: Job, text: str) -> Row | None:
-    """A row of the table, or one made from the resource that the remark names."""
-    lowered = text.lower()
-    if "reservation" not in lowered and (offered := _OFFERED.search(text)):
+def _meaning(job: Job, text: str) -> tuple[Row | None, dict[str, str]]:
+    """Its row of the table, and what fills that row's gaps."""
+    if "reservation" not in text.lower() and (offered := _OFFERED.search(text)):
         return _shortage(job, text, *offered.groups())
     if unknown := _UNKNOWN.search(text):
-        kind = request.kind_of(unknown[1]) or "feature"
-        says = f"cannot start: the hosts do not offer {unknown[1]}"
-        return _row(
-            Cause(f"request.{kind}"), says, "Check the name with `qhost -F`, or leave it out."
-        )
-    if "because of cluster queue" in lowered:
+        return _row("unknown resource", request.kind_of(unknown[1])), {"name": unknown[1]}
+    if "because of cluster queue" in text.lower():
         name = (asked[1] if (asked := _ASKED.search(text)) else "").partition("=")[0]
-        kind = "walltime" if name in request.TIME_LIMITS else request.kind_of(name) or "resources"
-        says = f"cannot start: its {name or 'request'} is more than the queue allows"
-        return _row(
-            Cause(f"request.{kind}"), says, "`qconf -sq QUEUE` shows the limit: stay within it."
-        )
-    return next(iter(table("sge", "remarks").matching(text)), None)
+        kind = "walltime" if name in request.TIME_LIMITS else request.kind_of(name)
+        return _row("over the queue's limit", kind), {"name": name}
+    return next(iter(table("sge", "remarks").matching(text)), None), {}
 
 
-def _shortage(job: Job, text: str, level: str, source: str, name: str, left: str) -> Row:
+def _shortage(
+    job: Job, text: str, level: str, source: str, name: str, left: str
+) -> tuple[Row, dict[str, str]]:
     asked = asked_of(job).resources.get(name)
     if match := _ASKED.search(text):
         asked = dict(item.partition("=")[::2] for item in match[1].split(",")).get(name, asked)
@@ -108,20 +105,16 @@ def _shortage(job: Job, text: str, level: str, source: str, name: str, left: str
     amount = request.amount(name, left)
     if kind == MEMORY and amount is not None:
         left = units.size(amount)
+    gaps = {"name": name, "wants": wants, "left": left}
     if name in request.TIME_LIMITS or source == "f" or amount is None:
         kind = {"hostname": "nodes", "h_rt": "walltime", "s_rt": "walltime"}.get(name, kind)
-        says = f"cannot start: it asks for {wants}, and only {left} is on offer"
-        return _row(
-            Cause(f"request.{kind or 'feature'}"), says, f"Change {name} to what is offered."
-        )
-    cause = "license" if level == "g" and not kind else kind if kind != "disk" else None
-    says = f"is waiting for {wants}, of which {left} is free"
-    fix = "It starts when that much is free, if the cluster has that much at all."
-    return _row(Cause(f"queue.{cause or 'resources'}"), says, fix, whole=level == "g")
+        return _row("not on offer", kind), gaps
+    row = _row(
+        "in use", "license" if level == "g" and not kind else kind if kind != "disk" else None
+    )
+    return replace(row, tags=frozenset({"whole"})) if level == "g" else row, gaps
 
 
-def _row(cause: Cause, says: str, fix: str, whole: bool = False) -> Row:
-    # A row's words are templates, and these hold text from the record.
-    says, fix = (text.replace("{", "{{").replace("}", "}}") for text in (says, fix))
-    fixes, tags = (Fix(fix),), frozenset({"whole"} if whole else ())
-    return Row("sge.remark", cause, says, (), support=Support.ASSUMPTION, fixes=fixes, tags=tags)
+def _row(key: str, kind: str | None) -> Row:
+    row = table("sge", "remarks").by_key[key]
+    return replace(row, cause=Cause(f"{row.cause.partition('.')[0]}.{kind}")) if kind else row

@@ -23,7 +23,7 @@ _MAYBE_SIGNALS = (4, 6, 7, 8, 9, 11)
 
 def by_state(case: Case, job: Job) -> Iterator[Candidate]:
     if row := table("slurm", "states").get(job.own_state):
-        node = f"its node {job.hosts[0]}" if len(job.hosts) == 1 else "one of its nodes"
+        node = f"its node {job.only_host}" if job.only_host else "one of its nodes"
         yield from_row(case, row, job, *job.cite("state", "deadline"), node=node, job=target(job))
 
 

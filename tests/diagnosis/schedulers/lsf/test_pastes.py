@@ -381,3 +381,10 @@ def test_a_queues_limits_are_not_taken_for_the_jobs():
     report = explain(record("1135340") + session("bqueues -l"))
     assert report.job.request == explain(record("1135340")).job.request
     assert report.findings[0].cause == "queue.maintenance"
+
+
+def test_a_pending_job_that_was_preempted_is_not_called_held():
+    record = "Job <7>, User <ana>, Status <PEND>, Queue <normal>\n PENDING REASONS:\n"
+    finding = explain(f"{record} Preempted by a higher priority job;").findings[0]
+    assert finding.cause == "killed.preempted"
+    assert "back in the queue" in finding.summary
