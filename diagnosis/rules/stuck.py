@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from diagnosis.case.case import Case
 from diagnosis.case.named_logs import modified
+from diagnosis.catalogue.tables import table
 from diagnosis.logs.progress import TROUBLE
 from diagnosis.model import Basis, Candidate, Cause, Doubt, Fix, Job, Line, State, Support
 from diagnosis.rules.job_log import root_in
@@ -25,28 +26,11 @@ _QUESTION = Pattern(r"(?i)(?:\by(?:es)?\]?/\[?no?\b\S{0,12}|password[^:]{0,40}:|
 # This is a question only where the line is left open for the answer.
 _PROMPT = Pattern(r"(?i)^\W*(?:please )?(?:enter|type|choose|select|press) .{0,80}$|\?\s*$")
 _WAITS = Pattern(r"(?i)(?:^|[:,;.\]] +|still )(?:waiting|blocking waiting|acquiring) \S")
-_LOCK = Pattern(r"(?i)(?:\b|file)lock(?:file|ed)?\b|\.lck\b")
-_PEERS = Pattern(r"(?i)wait.*\b(?:ranks?|peers|rendezvous|world.size|barrier|to join)\b")
-# A server waits for clients and a workflow for its jobs, and both are well.
-_ONE_THING = Pattern(r"(?i)waiting (?:for|on) .*(?:\b(?:file|server|database|service)\b|\w[./]\pL)")
 _COUNTS_THE_WAIT = Pattern(r"(?i)\d+ ?(?:s|sec\w*|min\w*)\b|(?:attempt|try) #?\d+(?:/\d+)?")
 
 _ANSWER = Fix(
     "Nobody can type an answer in a job. Give the program its option for that, such as `--yes`,"
     " give it the answer as input (`echo y | PROGRAM`), or do this step before you submit."
-)
-_UNLOCK = Fix(
-    "A job that was killed leaves its lock behind. If none of your other jobs holds this lock,"
-    " remove the stale lock file or folder."
-)
-_START_THEM = Fix(
-    "Check that the job starts as many processes as the program expects: its world size must equal"
-    " the tasks that you ask for, and a launcher such as `srun` or `torchrun` must start them. If"
-    " so, look in the other processes' logs for an error."
-)
-_SUPPLY = Fix(
-    "Check that what it waits for can still come: the path or address may be wrong, or the step or"
-    " job that should provide it may have failed. Then provide it, or correct the name."
 )
 
 
@@ -120,23 +104,14 @@ def _why(
         return "a question", None, shown, (_ANSWER,)
     said = [_COUNTS_THE_WAIT.sub("", message(line.text)) for line in log.lines]
     repeated = said[-_REPEATS:] == said[-1:] * _REPEATS
-    wait = _wait(text) if log.paused or repeated or not case.live else None
+    waits = (log.paused or repeated or not case.live) and _WAITS.search(text)
+    wait = next(iter(table(None, "waits").matching(text)), None) if waits else None
     # The lines above a wait may say why what it waits for never comes.
     above = log.lines[: said.index(said[-1])] if wait else log.lines
     if (wait or log.paused) and (error := _error(case, job, above)):
         detail = error.summary.replace(job.label, "A program in it", 1)
         return "an error", detail, (*error.evidence[:3], *shown[: bool(wait)]), error.fixes[:1]
-    return (wait[0], None, shown, (wait[1],)) if wait else None
-
-
-def _wait(text: str) -> tuple[str, Fix] | None:
-    kinds = (
-        (_LOCK, "a wait for a lock", _UNLOCK),
-        (_PEERS, "a wait for other processes", _START_THEM),
-        (_ONE_THING, "a wait", _SUPPLY),
-    )
-    found = ((name, fix) for words, name, fix in kinds if words.search(text))
-    return next(found, None) if _WAITS.search(text) else None
+    return (wait.says, None, shown, wait.fixes) if wait else None
 
 
 def _error(case: Case, job: Job, lines: list[Line]) -> Candidate | None:

@@ -11,7 +11,14 @@ from tests.support.core import explain
 FILES = sorted(Path(diagnosis.__file__).parent.glob("schedulers/*/tables/*.toml"))
 ROWS = [(f.parts[-3], row) for f in FILES for row in table(f.parts[-3], f.stem).rows]
 ROWS += [("slurm", row) for row in table(None, "exits").rows]
-STOPS = table(None, "stops").rows
+STOPS, WAITS = table(None, "stops").rows, table(None, "waits").rows
+
+
+@pytest.mark.parametrize("row", WAITS, ids=lambda row: row.keys[0])
+def test_a_running_job_whose_log_ends_in_a_waits_example_gets_that_row(row):
+    paste = f"JobId=7 JobState=RUNNING\n==> slurm-7.out <==\n{row.examples[0]}\n"
+    finding = explain(paste).findings[0]
+    assert (finding.cause, finding.fixes[0]) == (row.cause, row.fixes[0])
 
 
 @pytest.mark.parametrize("row", STOPS, ids=lambda row: row.keys[0])

@@ -1,9 +1,9 @@
 """HPC Pack's parts, wired to the shared interface."""
 
 from diagnosis.case.case import Scheduler
-from diagnosis.schedulers.hpcpack import facts, inventory, lookup
+from diagnosis.schedulers.hpcpack import inventory, lookup
 from diagnosis.schedulers.hpcpack.probes import JOB_ID, PROBES
-from diagnosis.schedulers.hpcpack.rules import ended, exits
+from diagnosis.schedulers.hpcpack.rules import ended, exits, waiting
 from diagnosis.schedulers.hpcpack.syntax import HpcSyntax
 from diagnosis.text.patterns import Pattern
 
@@ -18,7 +18,7 @@ class HpcPack(Scheduler):
     probes = PROBES
     not_found = Pattern(r"(?i)specified (?:job|task or subtask) ID is not valid")
     down = Pattern(r"(?i)Could not connect to the scheduler|No connection could be made")
-    rules = (facts.waiting, ended.rule, exits.in_loose_text)
+    rules = (waiting.waiting, ended.rule, exits.in_loose_text)
     syntax = HpcSyntax()
     words = {"host": "node"}  # noqa: RUF012
     # A task's output comes with its record: a key login cannot reach the shares.

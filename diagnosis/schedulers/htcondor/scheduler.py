@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import ClassVar
 
 from diagnosis.case.case import Scheduler
-from diagnosis.schedulers.htcondor import activity, facts, inventory, logpath, lookup, probes
+from diagnosis.schedulers.htcondor import activity, inventory, logpath, lookup, probes
 from diagnosis.schedulers.htcondor.parsers.paste import unclaimed_lines
 from diagnosis.schedulers.htcondor.rules import dag, holds, interrupted, waiting
 from diagnosis.schedulers.htcondor.syntax import CondorSyntax
@@ -26,7 +26,7 @@ class HTCondor(Scheduler):
     )
     event_log = Pattern(r"(?m)^\d{3} \((?P<job>\d+\.\d+)\.\d+\) +\d")
     rules = (
-        facts.facts,
+        interrupted.by_a_signal,
         holds.rule,
         dag.rule,
         interrupted.rule,

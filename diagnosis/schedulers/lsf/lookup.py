@@ -8,7 +8,6 @@ from diagnosis.case.case import Case
 from diagnosis.case.probes import ProbeSpec
 from diagnosis.model import Capture, Job, Line, Outcome
 from diagnosis.schedulers.lsf import probes
-from diagnosis.schedulers.lsf.facts.dependencies import open_parents
 from diagnosis.schedulers.lsf.job import LsfJob, make_job, sibling
 from diagnosis.schedulers.lsf.parsers.jobs import (
     merged,
@@ -22,6 +21,7 @@ from diagnosis.schedulers.lsf.parsers.options import read_options
 from diagnosis.schedulers.lsf.parsers.policies import read_array_spec
 from diagnosis.schedulers.lsf.parsers.record import JobRecord
 from diagnosis.schedulers.lsf.reasons import Scope
+from diagnosis.schedulers.lsf.rules.dependencies import open_parents
 from diagnosis.schedulers.lsf.syntax import submit_line
 from diagnosis.text import units
 

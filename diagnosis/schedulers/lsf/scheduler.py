@@ -5,10 +5,8 @@ from collections.abc import Sequence
 from diagnosis.case.case import Case, Scheduler
 from diagnosis.model import Job
 from diagnosis.schedulers.lsf import evidence, inventory, limits, logpath, lookup, probes
-from diagnosis.schedulers.lsf.facts import dependencies, holds
-from diagnosis.schedulers.lsf.facts.ended import ending
 from diagnosis.schedulers.lsf.options import Options
-from diagnosis.schedulers.lsf.rules import ended, refusals, waiting
+from diagnosis.schedulers.lsf.rules import dependencies, ended, holds, refusals, waiting
 from diagnosis.schedulers.lsf.syntax import LsfSyntax
 from diagnosis.text.patterns import Pattern
 
@@ -28,7 +26,7 @@ class Lsf(Scheduler):
     rules = (
         holds.holds,
         dependencies.depends,
-        ending,
+        ended.ending,
         waiting.waiting,
         waiting.suspended,
         ended.terminated,

@@ -5,10 +5,8 @@ from collections.abc import Sequence
 from diagnosis.case.case import Scheduler
 from diagnosis.model import Line
 from diagnosis.schedulers.pbs import inventory, logpath, lookup, probes, queues
-from diagnosis.schedulers.pbs.facts import holds, waiting
-from diagnosis.schedulers.pbs.facts.ended import ending
 from diagnosis.schedulers.pbs.parsers import records, trace
-from diagnosis.schedulers.pbs.rules import ended
+from diagnosis.schedulers.pbs.rules import ended, holds, waiting
 from diagnosis.schedulers.pbs.syntax import PbsSyntax
 from diagnosis.text.patterns import Pattern
 
@@ -23,12 +21,7 @@ class Pbs(Scheduler):
     not_found = Pattern(r"Unknown Job|Job has finished|maintain job history|(?i:usage:)")
     no_history = Pattern(r"not configured to maintain job history")
     down = Pattern(r"(?i)cannot connect to (?:default |specified )?server|Connection refused")
-    rules = (
-        holds.holds,
-        waiting.waiting,
-        ending,
-        ended.lost_output,
-    )
+    rules = (holds.holds, waiting.waiting, ended.ending, ended.lost_output)
     syntax = PbsSyntax()
     words = {"host": "node", "task": "subjob"}  # noqa: RUF012
     locate_log = logpath.locate

@@ -2,10 +2,8 @@
 
 from diagnosis.case.case import Scheduler
 from diagnosis.schedulers.sge import inventory, logpath, lookup, probes
-from diagnosis.schedulers.sge.facts import holds, waiting
-from diagnosis.schedulers.sge.facts.ended import ending
 from diagnosis.schedulers.sge.parsers import records
-from diagnosis.schedulers.sge.rules import ended
+from diagnosis.schedulers.sge.rules import ended, holds, waiting
 from diagnosis.schedulers.sge.syntax import GridEngineSyntax
 from diagnosis.text.patterns import Pattern
 
@@ -26,10 +24,10 @@ class GridEngine(Scheduler):
         holds.holds,
         holds.suspension,
         waiting.waiting,
-        ending,
+        ended.ending,
         ended.stuck_deleting,
         ended.on_a_lost_host,
-        ended.ending,
+        ended.by_failure_code,
     )
     syntax = GridEngineSyntax()
     locate_log = logpath.locate

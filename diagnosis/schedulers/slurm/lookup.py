@@ -8,12 +8,12 @@ from diagnosis.case.case import Case
 from diagnosis.case.probes import ProbeSpec
 from diagnosis.model import Capture, Job, Line, Outcome, State
 from diagnosis.schedulers.slurm import probes
-from diagnosis.schedulers.slurm.facts.ended import memory_option_unknown
 from diagnosis.schedulers.slurm.job import id_of, to_job
 from diagnosis.schedulers.slurm.logpath import HISTORY_COLUMNS, directives, split_options
 from diagnosis.schedulers.slurm.parsers import bulk, reports, rows, scontrol, steps
 from diagnosis.schedulers.slurm.parsers.queue import WaitingJobs
 from diagnosis.schedulers.slurm.parsers.values import whole_id
+from diagnosis.schedulers.slurm.rules.ended import memory_option_unknown
 from diagnosis.scripts.source import script_of
 from diagnosis.text.patterns import Pattern
 from diagnosis.text.table import Record

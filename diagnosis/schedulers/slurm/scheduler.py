@@ -4,11 +4,9 @@ from typing import ClassVar
 
 from diagnosis.case.case import Scheduler
 from diagnosis.schedulers.slurm import activity, inventory, load, logpath, lookup, rights
-from diagnosis.schedulers.slurm.facts import dependencies, waiting
-from diagnosis.schedulers.slurm.facts import ended as stops
 from diagnosis.schedulers.slurm.parsers import log
 from diagnosis.schedulers.slurm.probes import PROBES
-from diagnosis.schedulers.slurm.rules import ended, refusals
+from diagnosis.schedulers.slurm.rules import dependencies, ended, refusals, waiting
 from diagnosis.schedulers.slurm.syntax import SlurmSyntax
 from diagnosis.text.patterns import Pattern
 
@@ -31,9 +29,9 @@ class Slurm(Scheduler):
     rules = (
         waiting.waiting,
         dependencies.depends,
-        stops.memory,
-        stops.ending,
-        stops.last_run,
+        ended.memory,
+        ended.ending,
+        ended.last_run,
         refusals.refused,
         ended.by_state,
         ended.failed,

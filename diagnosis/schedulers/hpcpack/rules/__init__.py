@@ -1,1 +1,1 @@
-"""The rules that only HPC Pack needs."""
+"""What HPC Pack's record shows: facts for the shared rules, and the rules that only it needs."""

@@ -7,6 +7,7 @@ from dataclasses import replace
 from diagnosis.case.case import Case
 from diagnosis.catalogue.tables import Row
 from diagnosis.model import Basis, Candidate, Cause, Doubt, Fix, Job, Line, State, Support
+from diagnosis.model.facts import Actor, Cancelled, Fact, Held
 from diagnosis.report.finish import shorten
 from diagnosis.rules.facts import from_fact
 from diagnosis.rules.rows import from_row, from_state
@@ -15,7 +16,6 @@ from diagnosis.schedulers.htcondor import reasons
 from diagnosis.schedulers.htcondor.classad.evaluator import JOB, Evaluator, string_in
 from diagnosis.schedulers.htcondor.classad.parser import parse
 from diagnosis.schedulers.htcondor.classad.values import Unsupported, truth
-from diagnosis.schedulers.htcondor.facts import by_person
 from diagnosis.schedulers.htcondor.job import whole
 from diagnosis.schedulers.htcondor.parsers import ads
 from diagnosis.schedulers.htcondor.rules import overuse, restarts
@@ -64,7 +64,7 @@ def explain_reason(case: Case, job: Job, *names: str) -> Candidate | None:
     if not by_hand and (found := by_words(case, job, text, line)):
         return found
     if person:
-        return from_fact(case, job, by_person(job, person[1], line, name == "removereason"))[0]
+        return from_fact(case, job, _by_person(job, person[1], line, name == "removereason"))[0]
     code = whole(job.native, "holdreasoncode") if name == "holdreason" else None
     return _by_code(case, job, code, text, line) or _by_some_rule(case, job, text, line)
 
@@ -192,3 +192,14 @@ def _released(job: Job, found: Candidate, *, by_first_fix: bool) -> Candidate:
     command = chain(first.command, release)
     first = replace(first, text=f"{first.text} Then release it.", command=command)
     return replace(found, fixes=(first, *others))
+
+
+def _by_person(job: Job, user: str, line: Line, removed: bool) -> Fact:
+    """For a reason that ends in "(by user NAME)"."""
+    by = Actor.named(user, job.owner)
+    if removed:
+        return Cancelled(rule="htcondor.removed", by=by, name=user, evidence=(line,))
+    by = Actor.OWNER if by is Actor.PERSON else by
+    return Held(
+        rule="htcondor.held_by_hand", by=by, name=user, owner_can_release=True, evidence=(line,)
+    )

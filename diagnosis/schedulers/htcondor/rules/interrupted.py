@@ -1,11 +1,12 @@
-"""Jobs that are still in the queue, but whose runs keep ending."""
+"""Runs that were cut short: by a signal, or again and again while the job stays in the queue."""
 
 from collections.abc import Iterator
 from dataclasses import replace
 
 from diagnosis.case.case import Case
 from diagnosis.catalogue.tables import table
-from diagnosis.model import Basis, Candidate, Job, State, Support
+from diagnosis.model import MEMORY, Basis, Candidate, Job, State, Support
+from diagnosis.model.facts import Actor, Fact, Killed, Suspended
 from diagnosis.rules.rows import from_row, from_state
 from diagnosis.schedulers.htcondor.classad.evaluator import string_in
 from diagnosis.schedulers.htcondor.job import is_dag, own_exit, whole
@@ -62,3 +63,15 @@ def _by_event(case: Case, job: Job, kind: str, starts: int) -> Iterator[Candidat
 def _why_vacated(case: Case, job: Job) -> Candidate | None:
     text = string_in(job.native, "vacatereason")
     return by_words(case, job, text, job.lines["vacatereason"]) if text else None
+
+
+def by_a_signal(case: Case, job: Job) -> Iterator[Fact]:
+    if job.state is State.SUSPENDED:
+        remark = "If you used condor_suspend, condor_continue lets it go on."
+        yield Suspended(
+            rule="htcondor.suspended", by=Actor.UNKNOWN, evidence=job.cite("state"), remark=remark
+        )
+    # Where the kernel enforces the request and nothing holds the job, SIGKILL is all there is.
+    elif job.fatal_signal == 9:
+        rule = "htcondor.killed_at_limit"
+        yield Killed(rule=rule, rule_by_limit={MEMORY: rule}, evidence=job.cite("exit"))

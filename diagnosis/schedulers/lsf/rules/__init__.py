@@ -1,1 +1,1 @@
-"""The rules that only LSF needs."""
+"""What LSF's record shows: facts for the shared rules, and the rules that only it needs."""

@@ -1,1 +1,1 @@
-"""The rules that only Grid Engine needs."""
+"""What Grid Engine's record shows: facts for the shared rules, and the rules that only it needs."""

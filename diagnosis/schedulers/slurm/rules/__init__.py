@@ -1,1 +1,1 @@
-"""The rules that only Slurm needs."""
+"""What Slurm's record shows: facts for the shared rules, and the rules that only it needs."""

@@ -11,8 +11,8 @@ from diagnosis.case.case import Case
 from diagnosis.model import Basis, Candidate, Cause, Job, Line
 from diagnosis.rules import refusals
 from diagnosis.rules.signatures import scan
-from diagnosis.schedulers.slurm.facts import limits
 from diagnosis.schedulers.slurm.parsers.reasons import limit_named
+from diagnosis.schedulers.slurm.rules import limits
 from diagnosis.text.clients import usual_name
 from diagnosis.text.patterns import Pattern
 

@@ -1,1 +1,1 @@
-"""The rules that only Swift needs."""
+"""What Swift's record shows: facts for the shared rules, and the rules that only it needs."""

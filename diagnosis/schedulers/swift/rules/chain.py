@@ -6,6 +6,7 @@ from dataclasses import replace
 from diagnosis.case.case import Case
 from diagnosis.model import Basis, Candidate, Cause, Fix, Job, Line, State, Support
 from diagnosis.report.finish import shorten
+from diagnosis.rules.rows import from_state
 from diagnosis.rules.signatures import scan
 from diagnosis.schedulers.swift.lookup import Run
 from diagnosis.schedulers.swift.rules.changes import with_changes
@@ -43,15 +44,7 @@ def rule(case: Case, job: Job) -> Iterator[Candidate]:
     deepest = deepest_cause(trouble)
     if deepest and job.state is not State.RUNNING and not _known(case, job, [deepest[0]]):
         line, text = deepest
-        yield Candidate(
-            Cause.APP_EXCEPTION,
-            "swift.deepest_cause",
-            f'{job.label} failed, and the deepest cause that it gives is "{shorten(text, 160)}".',
-            Support.ASSUMPTION,
-            Basis.SYMPTOM,
-            evidence=(line,),
-            fixes=(Fix("Look that text up in the run's log: the lines before it show the task."),),
-        )
+        yield from_state(case, job, "deepest cause", line, text=shorten(text, 160))
 
 
 def _known(case: Case, run: Run, lines: Sequence[Line]) -> list[Candidate]:

@@ -7,6 +7,7 @@ from diagnosis.case.case import Case
 from diagnosis.case.probes import LOG_TAIL
 from diagnosis.model import Basis, Candidate, Cause, Fix, Job, Line, State, Support
 from diagnosis.model.finding import sentences
+from diagnosis.rules.rows import from_state
 from diagnosis.rules.signatures import scan
 from diagnosis.schedulers.swift import lookup, probes
 from diagnosis.schedulers.swift.logpath import coasters_in
@@ -49,7 +50,10 @@ def rule(case: Case, job: Job) -> Iterator[Candidate]:
     if "lost" in story.marks:
         return
     if failure and (ran or own):
-        yield _ended_early(job, (*evidence, *story.cite("worker"), *(x.line for x in own[:1])))
+        evidence += (*story.cite("worker"), *(log.line for log in own[:1]))
+        yield from_state(case, job, "block ended", *evidence).adding(
+            fixes=[_ask_about_the_job(job)]
+        )
     elif failure or "cause" not in story.marks:
         older = [] if own or not _can_date(case, job) else logs
         yield _never_started(case, job, evidence, older, bool(failure))
@@ -93,19 +97,6 @@ def _in_worker_logs(case: Case, run: Run, logs: Sequence[LogFile]) -> Iterator[C
             case.could_not_check("the worker logs' text (I read them only in ~/.globus/coasters)")
         elif run.log and (capture := lookup.read_log(case, run.log.folder, log.name, LOG_TAIL)):
             yield from scan(case, run, capture.parse(lookup.cleaned))
-
-
-def _ended_early(run: Run, evidence: tuple[Line, ...]) -> Candidate:
-    return Candidate(
-        Cause.KILLED_SIGNAL,
-        "swift.block_ended",
-        f"{run.label} failed because the batch job that held its workers ended while they ran.",
-        Support.ASSUMPTION,
-        Basis.SYMPTOM,
-        detail="The workers did start. Swift is not told what ended the job.",
-        evidence=evidence,
-        fixes=(_ask_about_the_job(run),),
-    )
 
 
 def _ask_about_the_job(run: Run) -> Fix:

@@ -13,9 +13,9 @@ from diagnosis.resources import offers
 from diagnosis.rules import common_waits, placement
 from diagnosis.rules.rows import from_state
 from diagnosis.schedulers.sge import inventory, request
-from diagnosis.schedulers.sge.facts import limits, remarks, shut_out
 from diagnosis.schedulers.sge.job import asked_of, detail_of
 from diagnosis.schedulers.sge.parsers.tables import Instance
+from diagnosis.schedulers.sge.rules import limits, remarks, shut_out
 from diagnosis.schedulers.sge.syntax import number_of, verify
 from diagnosis.text import units
 from diagnosis.text.shell import command

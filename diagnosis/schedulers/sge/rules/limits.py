@@ -7,9 +7,9 @@ from diagnosis.model import CPUS, Candidate, Cause, Fix, Job, Line, Support
 from diagnosis.model.cluster import Ceiling
 from diagnosis.rules.limits import over
 from diagnosis.schedulers.sge import inventory, probes
-from diagnosis.schedulers.sge.facts import remarks
 from diagnosis.schedulers.sge.parsers import tables, values
 from diagnosis.schedulers.sge.parsers.tables import Instance, QuotaRule
+from diagnosis.schedulers.sge.rules import remarks
 from diagnosis.text import units
 from diagnosis.text.patterns import Pattern
 from diagnosis.text.shell import command

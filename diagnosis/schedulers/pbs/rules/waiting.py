@@ -11,8 +11,8 @@ from diagnosis.rules import common_waits, placement
 from diagnosis.rules.rows import from_state
 from diagnosis.rules.signatures import scan
 from diagnosis.schedulers.pbs import queues
-from diagnosis.schedulers.pbs.facts import shortage
 from diagnosis.schedulers.pbs.job import PRO, array_counts, is_array, moment
+from diagnosis.schedulers.pbs.rules import shortage
 from diagnosis.schedulers.pbs.syntax import target
 from diagnosis.text import units
 from diagnosis.text.patterns import Pattern

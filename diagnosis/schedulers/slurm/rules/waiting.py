@@ -11,7 +11,6 @@ from diagnosis.resources import offers
 from diagnosis.rules import placement
 from diagnosis.rules.rows import from_row
 from diagnosis.schedulers.slurm import inventory, probes
-from diagnosis.schedulers.slurm.facts import limits, priority
 from diagnosis.schedulers.slurm.parsers import cluster, values
 from diagnosis.schedulers.slurm.parsers.reasons import (
     HELD_BY_ADMIN,
@@ -20,6 +19,7 @@ from diagnosis.schedulers.slurm.parsers.reasons import (
     reason_named,
     reason_row,
 )
+from diagnosis.schedulers.slurm.rules import limits, priority
 from diagnosis.schedulers.slurm.syntax import target, update
 from diagnosis.text import units
 

@@ -8,10 +8,10 @@ from diagnosis.model import Candidate, Cause, Fix, Job, Support
 from diagnosis.resources import offers
 from diagnosis.rules import placement
 from diagnosis.schedulers.sge import inventory, probes, request
-from diagnosis.schedulers.sge.facts import remarks
 from diagnosis.schedulers.sge.job import asked_of
 from diagnosis.schedulers.sge.parsers import tables
 from diagnosis.schedulers.sge.parsers.tables import Instance
+from diagnosis.schedulers.sge.rules import remarks
 from diagnosis.schedulers.sge.syntax import number_of, resource_list
 from diagnosis.text import units
 from diagnosis.text.shell import command

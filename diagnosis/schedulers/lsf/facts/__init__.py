@@ -1,1 +1,0 @@
-"""What LSF's record says of a job, in the terms of the shared rules."""

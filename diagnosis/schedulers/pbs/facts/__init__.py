@@ -1,1 +1,0 @@
-"""What PBS's record says of a job, in the terms of the shared rules."""
