@@ -25,9 +25,7 @@ class GridEngine(Scheduler):
         holds.suspension,
         waiting.waiting,
         ended.ending,
-        ended.stuck_deleting,
-        ended.on_a_lost_host,
-        ended.by_failure_code,
+        ended.in_own_terms,
     )
     syntax = GridEngineSyntax()
     locate_log = logpath.locate

@@ -91,7 +91,12 @@ def _limit_on(case: Case, job: Job, kind: str) -> float | None:
     return min(limits) * slots if limits else None
 
 
-def by_failure_code(case: Case, job: Job) -> Iterator[Candidate]:
+def in_own_terms(case: Case, job: Job) -> Iterator[Candidate]:
+    """The states and failure codes that only Grid Engine has."""
+    if job.state is State.RUNNING and "d" in (job.reason or ""):
+        yield from_state(case, job, "deleting")
+    if job.reason == HOST_LOST:
+        yield from_state(case, job, HOST_LOST, *job.cite("host", "state"), host=job.hosts[0])
     if job.reason == JUST_ENDED:
         yield from_state(case, job, "just ended")
     if job.state is not State.FAILED:
@@ -106,16 +111,6 @@ def by_failure_code(case: Case, job: Job) -> Iterator[Candidate]:
         yield from_state(case, job, "SIGKILL", job=number_of(job))
     elif not job.workdir and (by_exit := endings.by_exit(job.label, job.exit_code)):
         yield _with_log_to_find(case, job, replace(by_exit, evidence=evidence))
-
-
-def stuck_deleting(case: Case, job: Job) -> Iterator[Candidate]:
-    if job.state is State.RUNNING and "d" in (job.reason or ""):
-        yield from_state(case, job, "deleting")
-
-
-def on_a_lost_host(case: Case, job: Job) -> Iterator[Candidate]:
-    if job.reason == HOST_LOST:
-        yield from_state(case, job, HOST_LOST, *job.cite("host", "state"), host=job.hosts[0])
 
 
 def _with_log_to_find(case: Case, job: Job, finding: Candidate) -> Candidate:

@@ -23,7 +23,7 @@ BARE_REASON = (
     r"|InvalidQOS|(?:QOS|Account)NotAllowed|(?:QOS|Association)(?:Job|Resource|Time)Limit"
     r"|(?:launch[ _]|user[ _]env[ _]retrieval[ _])failed[ _]requeued[ _]held)\b"
 )
-# These have no row: facts/ hands them to the shared rules.
+# These have no row: rules/ hands them to the shared rules.
 HELD_BY_USER, HELD_BY_ADMIN = "JobHeldUser", "JobHeldAdmin"
 DEPENDENCY, NEVER_SATISFIED = "Dependency", "DependencyNeverSatisfied"
 _LIMIT = Pattern(LIMIT_NAME)
