@@ -19,9 +19,9 @@ def message_lines(message: Message) -> Iterator[str]:
         else:
             yield "".join(map(_span, block.spans))
     if message.footer:
-        yield click.style(message.footer, dim=True)
+        yield click.style(printable(message.footer), dim=True)
     if message.buttons:
-        yield click.style(" ".join(f"[{button.label}]" for button in message.buttons), "blue")
+        yield click.style(" ".join(f"[{printable(b.label)}]" for b in message.buttons), "blue")
 
 
 def _span(span: Span) -> str:
@@ -33,5 +33,5 @@ def _span(span: Span) -> str:
         case Literal():
             return click.style(printable(span.text), "cyan")
         case Anchor():
-            return f"{span.text}: {span.url}"
+            return printable(f"{span.text}: {span.url}")
     return f"@{span.id}"

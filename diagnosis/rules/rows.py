@@ -21,7 +21,7 @@ def from_row(case: Case, row: Row, job: Job, /, *evidence: Line, **gaps: str) ->
             return offers.resubmission(case, job, Change())
         if template in _OF_THE_SYNTAX:
             return cast(str | None, getattr(case.scheduler.syntax, template[1:-1])(job))
-        return template and values.command(template)
+        return values.if_known(template, command=True)
 
     return Candidate(
         row.cause,

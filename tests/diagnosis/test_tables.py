@@ -47,3 +47,17 @@ def test_no_row_changes_its_cause_unnoticed():
         ]
     }
     assert meanings == set(Path(__file__).with_name("row_causes.txt").read_text().splitlines())
+
+
+CUT = [
+    "JobId=-x JobState=PENDING Reason=job_requeued_in_held_state",
+    "job_number: 7\nscheduling info: job requests unknown resource ()",
+    "-- Slot: slot1@n1 : Analyzing matches for 1 Jobs\n\n  START = \n\n"
+    "The Requirements expression for this slot reduces to these conditions:\n\n"
+    "Step    Matched  Condition\n-----  --------  ---------\n[0]           0  START\n",
+]
+
+
+@pytest.mark.parametrize("paste", CUT)
+def test_a_value_that_a_paste_lacks_does_not_crash_its_row(paste):
+    assert "a fault in whyjob" not in str(explain(paste).not_checked)

@@ -16,7 +16,7 @@ from diagnosis.text.patterns import Pattern
 _QUEUE = Pattern(r'queue(?: instance)? "([^"@]+)')
 _OFFERED = Pattern(r"offers only (\w)(\w):([\w.-]+)=(\S+)")
 _ASKED = Pattern(r"\(-l ([^)]*)\)")
-_UNKNOWN = Pattern(r"unknown resource \(([^)]*)\)")
+_UNKNOWN = Pattern(r"unknown resource \(([^)]+)\)")
 
 
 def about(job: Job, phrase: str) -> list[Line]:
