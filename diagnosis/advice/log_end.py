@@ -1,6 +1,5 @@
 """When only a job's exit code is known, says what its log shows or why it was not read."""
 
-from collections.abc import Iterable
 from dataclasses import replace
 
 from diagnosis.case.captures import why_not
@@ -13,17 +12,13 @@ from diagnosis.rules.signatures import quote
 from diagnosis.rules.stated_reason import last_words
 from diagnosis.rules.unknown import suspicious
 from diagnosis.text.patterns import Pattern
-from diagnosis.text.shell import command, path
+from diagnosis.text.shell import show_ends
 
 _LAST_LINES = 3
 _OWN_ADVICE = Pattern(
     r"(?i)(?:[.,;:] |\(| - |\bplease )((?:please )?(?:re-?)?(?:run|try|use|set|ask|contact|renew"
     r"|request|load|remove|delete|install|recall|submit|wait) [^()]{3,160})"
 )
-
-
-def show_ends(logs: Iterable[str]) -> str:
-    return command("tail", "-n", 50, *map(path, logs))
 
 
 def shows_a_log(fix: Fix) -> bool:

@@ -2,12 +2,13 @@
 
 from dataclasses import replace
 
-from diagnosis.advice.log_end import show_ends, shows_a_log
+from diagnosis.advice.log_end import shows_a_log
 from diagnosis.advice.subjects import lines_near
 from diagnosis.case.case import Case
 from diagnosis.judge.relations import VAGUE
 from diagnosis.model import Cause, Finding, Fix, Job
 from diagnosis.text.patterns import Pattern
+from diagnosis.text.shell import show_ends
 
 # The wrapper may name the file this many lines from its complaint.
 REACH = 3

@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from dataclasses import fields, replace
 from itertools import pairwise
 
-from diagnosis.advice.log_end import show_ends
 from diagnosis.advice.subjects import for_subject
 from diagnosis.case.case import Case
 from diagnosis.catalogue.template import Values
@@ -14,6 +13,7 @@ from diagnosis.model import MEMORY, Cause, Change, Finding, Fix, Job, Line
 from diagnosis.rules import overuse
 from diagnosis.rules.job_log import log_lines
 from diagnosis.text.patterns import Pattern
+from diagnosis.text.shell import show_ends
 from diagnosis.text.units import MB, MINUTE
 from diagnosis.workflows.console import Step, steps_of
 from diagnosis.workflows.tools import Tool, submitter, tools

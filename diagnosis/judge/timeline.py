@@ -75,7 +75,8 @@ def in_time(hits: Sequence[Hit], lines: Sequence[Line], job: Job) -> list[Hit]:
     rule_out(LATER_JOB, lambda hit: hit.first >= end)
     rule_out(ALREADY_FIXED, _said_to_be_fixed(standing, lines))
     rule_out(SHRUGGED_OFF, lambda hit: _shrugged_off(hit, lines, job))
-    rule_out(SURVIVED, lambda hit: hit.signature.stops_nothing and _all_is_well(standing, lines))
+    if any(hit.signature.stops_nothing for hit in standing) and _all_is_well(standing, lines):
+        rule_out(SURVIVED, lambda hit: hit.signature.stops_nothing)
     trouble = [hit for hit in standing if hit.basis < Basis.STATUS and not is_chore(hit)]
     rule_out(SURVIVED, lambda hit: _was_chore(hit, trouble, lines, job))
     rule_out(SURVIVED, _outlived(standing, lines, job))

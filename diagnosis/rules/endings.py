@@ -34,6 +34,10 @@ def by_exit(label: str, code: int | None, signal: int | None = None) -> Candidat
     )
 
 
+def signal_name(number: int) -> str:
+    return table(None, "exits").by_key[f"signal {number}"].keys[0]
+
+
 def signal_number(name: str) -> int | None:
     """For "KILL" or "SIGKILL"."""
     row = table(None, "exits").get(f"SIG{name.upper().removeprefix('SIG')}")
@@ -62,7 +66,7 @@ def explained(
 def rule(case: Case, job: Job) -> Iterator[Candidate]:
     evidence = job.cite("state", "exit")
     if job.state is State.FAILED and job.log_paths and not case.live:
-        case.to_run.insert(0, shell.command("tail", "-n", 50, shell.path(job.log_paths[0])))
+        case.to_run.insert(0, shell.show_ends(job.log_paths[:1]))
     if job.state is State.RUNNING:
         yield Candidate(
             Cause.OK_RUNNING,

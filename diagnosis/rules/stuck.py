@@ -7,7 +7,7 @@ from diagnosis.case.case import Case
 from diagnosis.case.named_logs import modified
 from diagnosis.catalogue.tables import table
 from diagnosis.logs.progress import TROUBLE
-from diagnosis.model import Basis, Candidate, Cause, Doubt, Fix, Job, Line, State, Support
+from diagnosis.model import Basis, Candidate, Capture, Cause, Doubt, Fix, Job, Line, State, Support
 from diagnosis.rules.job_log import root_in
 from diagnosis.rules.log_files import job_logs
 from diagnosis.rules.signatures import quote
@@ -81,6 +81,10 @@ def last_log(case: Case, job: Job) -> LastLog | None:
     if not usable:
         return _pasted_log(case)
     log = max(usable, key=lambda log: (bool(log.text.strip()), log.modified or 0))
+    return case.once(_end_of, job, log)
+
+
+def _end_of(case: Case, job: Job, log: Capture) -> LastLog:
     # Before it is cut, since a key's first line is what marks the others as secret.
     lines = [x for x in clean_lines(redact(log.text), log.source, private=True) if x.text.strip()]
     written, started = modified(log), case.local(job.started)

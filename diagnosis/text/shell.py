@@ -1,6 +1,7 @@
 """Builds the commands that the bot suggests. Quoting happens here and nowhere else."""
 
 import shlex
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from diagnosis.text.patterns import Pattern
@@ -37,3 +38,7 @@ def path(name: str) -> Raw:
     if name.startswith("~/"):
         return Raw(f"~/{shlex.quote(name[2:])}")
     return Raw(shlex.quote(f"./{name}" if name.startswith("-") else name))
+
+
+def show_ends(logs: Iterable[str]) -> str:
+    return command("tail", "-n", 50, *map(path, logs))

@@ -3,7 +3,6 @@
 import posixpath
 from collections.abc import Iterator
 
-from diagnosis.advice.log_end import show_ends
 from diagnosis.case.case import Case
 from diagnosis.case.named_logs import path_of
 from diagnosis.model import Cause, Job, State
@@ -15,6 +14,7 @@ from diagnosis.scripts.model import Mistake
 from diagnosis.scripts.script import Script
 from diagnosis.scripts.source import TASK_VARIABLES, log_settings, output_files
 from diagnosis.text.patterns import Pattern
+from diagnosis.text.shell import show_ends
 
 _INDEX = rf"""["']*\$\{{?(?:{"|".join(TASK_VARIABLES)})\}}?["' ]*"""
 _PICKS_A_LINE = Pattern(rf"\bsed +(?:-n +)?{_INDEX}[pq]|\bNR *== *{_INDEX}(?:[{{\"']|$)")

@@ -30,7 +30,7 @@ def log(report: Report, logs: Logs, *, lines: bool) -> Message:
             parts.append(code_block(line.text for line in note.evidence))
     if lines and has_text:
         return compose("This is the end of its log:", *parts)
-    command = shell.command("tail", "-n", 50, *(shell.path(note.text) for note in notes))
+    command = shell.show_ends(note.text for note in notes)
     parts += "To see its end:", command_block(command)
     unread = "Its log is empty, or I cannot read it. It should be here:"
     return compose("Its log is here:" if has_text else unread, *parts)

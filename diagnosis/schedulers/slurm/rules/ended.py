@@ -128,7 +128,7 @@ def failed(case: Case, job: Job) -> Iterator[Candidate]:
         yield from_state(case, job, reason)
     elif job.exit_code in _MAYBE_SIGNALS and not any("ExitCode=" in line.text for line in evidence):
         codes = {"code": str(job.exit_code), "whole": str(job.exit_code + 128)}
-        name = table(None, "exits").by_key[f"signal {job.exit_code}"].keys[0]
+        name = endings.signal_name(job.exit_code)
         yield from_state(case, job, "exit code or signal", signal=name, **codes)
     elif reason == "NonZeroExitCode" and not job.exit_code:
         yield from_state(case, job, reason)
