@@ -11,10 +11,6 @@ from diagnosis.catalogue.signature import Program
 _FILE, _HEADER = "programs.toml", "\n[[program]]"
 
 
-def builtin_programs() -> Iterator[Program]:
-    return map(_read, _texts())
-
-
 def likely_programs(rule: str, cause: str, words: bytes) -> Iterator[Program]:
     """Those that name this rule or cause, and whose fixed words are in this reduced text."""
     for text in _texts():
