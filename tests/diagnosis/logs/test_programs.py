@@ -1,13 +1,11 @@
 """Advice that fits the program which wrote the log."""
 
-from importlib.resources import files
-
 import pytest
 
 from bot.authoring.check import answer, program_faults
 from diagnosis.catalogue.index import RuleError, builtin_catalogue
 from diagnosis.catalogue.packs import catalogue_with
-from diagnosis.catalogue.rulefile import read_rules
+from diagnosis.catalogue.programs import _read, _texts
 from diagnosis.model import Cause
 
 OOM = "torch.OutOfMemoryError: CUDA out of memory. Tried to allocate 2.00 GiB."
@@ -73,8 +71,7 @@ def test_a_mistake_in_a_program_is_named():
 
 
 def test_built_in_programs_match_their_examples_and_name_what_exists():
-    text = (files("diagnosis.catalogue") / "programs.toml").read_text("utf-8")
-    programs = read_rules(text, "programs.toml").programs
+    programs = list(map(_read, _texts()))
     rules = {entry.id for entry in builtin_catalogue().entries}
     assert [f"{p.id}: {fault}" for p in programs for fault in program_faults(p)] == []
     assert {name for p in programs for name in p.uses} <= {p.id for p in programs}
